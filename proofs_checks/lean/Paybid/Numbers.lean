@@ -1,3 +1,5 @@
+import Paybid.Operations
+
 /-!
 # Numbers
 
@@ -11,21 +13,6 @@ inequality, give it one of the lemmas below.
 
 namespace Paybid
 open Lean.Grind
-
-/-- The two functions without their laws, so that a definition also runs on `Float`. -/
-class ExpLog (R : Type) where
-  exp : R → R
-  log : R → R
-
-export ExpLog (exp log)
-
-instance : ExpLog Float := ⟨Float.exp, Float.log⟩
-
-/-- `x` to the power `y`, for `x > 0`. -/
-def rpow {R : Type} [Mul R] [ExpLog R] (x y : R) : R := exp (y * log x)
-
-/-- The square root of `x`, for `x > 0`. -/
-def sqrt {R : Type} [Div R] [OfNat R 2] [ExpLog R] (x : R) : R := exp (log x / 2)
 
 /-- A field with a linear order that respects sums and products. -/
 class OrderedField (R : Type) extends

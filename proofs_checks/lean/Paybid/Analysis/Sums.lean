@@ -5,14 +5,6 @@ import Paybid.Numbers
 namespace Paybid
 open Lean.Grind
 
-/-- The sum of `f` over a list, written `∑ x ∈ xs, f x`. -/
-def sumOver {ι R : Type} [Add R] [Zero R] (xs : List ι) (f : ι → R) : R := (xs.map f).sum
-
-@[inherit_doc sumOver] notation "∑ " x:max " ∈ " xs ", " body:67 => sumOver xs fun x => body
-
-/-- The sum over `t = 0, …, n − 1`. -/
-notation "∑ " t:max " < " n ", " body:67 => sumOver (List.range n) fun t => body
-
 variable {ι κ R : Type} [OrderedField R] {xs ys : List ι} {f g : ι → R}
 
 @[simp] theorem sum_nil (f : ι → R) : sumOver [] f = 0 := rfl
