@@ -45,7 +45,7 @@ def check_tests(
     reply, or a module or object with the interface of `paybid.optimized`.
     `expected_failures` maps checks to reasons. Such a check fails the run if it does not fail.
     """
-    from paybid.harness.judge import checks, saved, text, verdicts
+    from paybid.harness.judge import checks, results, saved, text, verdicts
     from paybid.harness.judge.session import Session
     from paybid.spec import InvalidInput
 
@@ -75,12 +75,16 @@ def check_tests(
         chosen_seed = seed if option("paybid_seed", None) is None else option("paybid_seed")
         seconds = verdicts.FIRST_SHRINK_SECONDS / (1 + request.session.testsfailed)
         result = verdicts.run_check(session, check, chosen_seed, 0 if check in reasons else seconds)
+        if result.check == results.HELLO:  # No expected failure excuses it.
+            pytest.fail(text.describe(result), pytrace=False)
         if result.failure:
             if check not in reasons:
                 saved.keep(result, Path(save), arguments, session.timeout)
                 timed_out.extend([check.id] * (result.failure.kind == "timeout"))
             raise CheckFailed(text.describe(result))
         if result.status == "not-checked":
+            if gap := checks.uncheckable(check, session.offer):
+                pytest.fail(gap, pytrace=False)
             if check in reasons:
                 pytest.fail(f"expected to fail, but {text.describe(result)}", pytrace=False)
             if all(checks.missing(each, session.offer) for each in chosen):

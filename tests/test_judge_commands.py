@@ -8,18 +8,25 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import msgspec
 import pytest
 
 from paybid import optimized
-from paybid.harness.judge import serving
-from paybid.harness.judge.results import Report
+from paybid.harness.judge import protocol, saved, serving, text
+from paybid.harness.judge.checks import CHECKS
+from paybid.harness.judge.covers import PRINTED
+from paybid.harness.judge.results import Failure, Report, Result
 from paybid.harness.pytest_plugin import check_tests
 from paybid.spec import InvalidInput
-from tests.command import exit_status
+from tests.command import PAYBID, exit_status
+from tests.variants_of_ours import variant
 
 FIXTURES = Path(__file__).parent / "fixtures"
+EXAMPLE = (FIXTURES / "protocol-example.jsonl").read_bytes().splitlines()[::2]
+COUNT = protocol.Count(protocol.Market(1, 1, 1, 1, "win"), (1,))
+DEPTHS = range(850, 1001)  # Near the recursion limit, an id may be read and yet not be written.
 BIDDER = '''
 from types import SimpleNamespace
 from paybid import reference
@@ -77,7 +84,7 @@ def test_what_is_not_offered_is_reported_and_is_no_failure(paybid):
     status, said = paybid("check --only count,best --python bidder")
     assert status == 0
     assert "not checked, as best is not offered" in said
-    assert "2 passed, 0 failed, 2 not checked (seed 0, demand up to 2, ticks up to 2)" in said
+    assert f"2 passed, 0 failed, {len(CHECKS) - 2} not checked (seed 0" in said
 
 
 def test_a_case_of_format_1_is_still_read(paybid):
@@ -209,3 +216,165 @@ def test_a_failed_hello_leaves_saved_cases_alone(paybid):
     case.write_text("a real failure")
     status, printed = paybid("check -- false")
     assert (status, "FAILED  hello" in printed, case.read_text()) == (1, True, "a real failure")
+
+
+def declaring(**hello):
+    """A bidder module whose `hello` is overridden."""
+    limits = {"max_demand": 1, "max_ticks": 2, "algorithms": ["full"]}
+    Path("declares.py").write_text(f"from paybid.reference import *\nHELLO = {limits | hello}\n")
+
+
+@pytest.mark.parametrize(
+    ("hello", "says"),
+    [
+        ({"ops": ["count", "start", "probabilities"]}, "declares full, but observe is not"),
+        ({"ops": ["count", "start", "observe"]}, "but neither probabilities nor sample"),
+        ({"ops": ["count", "observe", "sample"]}, "declares full, but start is not"),
+        ({"ops": ["count"], "algorithms": []}, "declares a budget, but no algorithm"),
+        ({"algorithms": ["mine"], "budget": False}, "declares start, but no algorithm"),
+        (
+            {"ops": ["count", "start", "observe", "sample"], "algorithms": [PRINTED]},
+            "the lexicographic cover",
+        ),
+    ],
+)
+def test_what_is_declared_but_cannot_be_checked_is_no_pass(paybid, hello, says):
+    declaring(**hello)
+    line = "check --only count-large,*-first-round,*-budget-dual --json out.json --python declares"
+    status, said = paybid(line)
+    assert (status, says in said) == (2, True), said
+    assert says in Path("out.json").read_text()
+
+
+def test_a_gap_matters_only_to_the_checks_that_were_chosen(paybid):
+    declaring(ops=["count", "start", "probabilities"])
+    assert paybid("check --only count-large,full-first-round --python declares")[0] == 0
+
+
+def run_suite(program, **options):
+    """The outcome of each test of `check_tests`, with what it said."""
+    test, outcomes = check_tests(program, **options), {}
+    request = Mock(**{"config.getoption.return_value": None, "session.testsfailed": 0})
+    for row in test.pytestmark[0].args[1]:
+        try:
+            outcomes[row.id] = test(*row.values, request)
+        except (AssertionError, pytest.fail.Exception, pytest.skip.Exception) as ending:
+            outcomes[row.id] = f"{type(ending).__name__}: {ending}"
+    return outcomes
+
+
+def test_the_pytest_route_fails_what_is_declared_but_cannot_be_checked():
+    handle = variant(hello={"ops": ["start", "probabilities"], "algorithms": ["full"]})()
+    outcomes = run_suite(handle, only="full-first-round,full-law,bandit-known-law")
+    assert outcomes["full-first-round"] is None
+    assert outcomes["full-law"].startswith("Failed: hello declares full, but observe")
+    assert outcomes["bandit-known-law"].startswith("Skipped")
+
+
+def test_an_expected_failure_does_not_excuse_a_program_that_cannot_start():
+    outcomes = run_suite(["false"], only="count-small", expected_failures={"count": "later"})
+    assert outcomes["count-small"].startswith("Failed: FAILED  hello")
+
+
+@pytest.mark.parametrize("chosen", ["--only count-large", f"--case {FIXTURES / 'case-v1.json'}"])
+def test_the_page_counts_the_checks_that_were_not_chosen(paybid, chosen):
+    declaring()
+    status, said = paybid(f"check {chosen} --report page.html --python declares")
+    page = " ".join(Path("page.html").read_text("utf-8").split())
+    counts = f"1 passed, 0 failed, {len(CHECKS) - 1} not checked"
+    assert (status, counts in said, counts in page) == (0, True, True)
+    assert all(name in page for name in CHECKS)
+
+
+@pytest.mark.parametrize("chosen", ["", f"--case {FIXTURES / 'case-v1.json'}"])
+def test_a_crash_at_start_up_is_blamed_on_no_check(paybid, chosen):
+    assert paybid(f"check {chosen} --json out.json --report page.html -- false")[0] == 1
+    report = msgspec.json.decode(Path("out.json").read_bytes(), type=Report)
+    assert [result.check for result in report.results if result.failure] == ["hello"]
+    assert report.tally == {"failed": 1, "not-checked": len(CHECKS)}
+    assert 'id="check-hello"' in Path("page.html").read_text("utf-8")
+
+
+def test_the_files_are_written_though_nobody_reads_the_output(paybid):
+    line = "check --only clear --no-shrink --json out.json --report page.html --python bidder"
+    reader, writer = os.pipe()
+    os.close(reader)
+    run = subprocess.run([*PAYBID, *line.split()], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (run.returncode, run.stderr) == (1, b"")
+    written = "out.json", "page.html", "failures/clear-small.json", "failures/clear-large.json"
+    assert all(Path(name).stat().st_size for name in written)
+
+
+def test_a_file_that_cannot_be_written_does_not_lose_the_other(paybid):
+    Path("out.json").symlink_to("absent/out.json")
+    status, said = paybid(
+        "check --only count-large --json out.json --report p.html --python bidder"
+    )
+    assert (status, "1 passed" in said, "out.json" in said) == (2, True, True)
+    assert Path("p.html").exists()
+
+
+def test_a_hang_up_is_ignored_under_nohup(paybid):
+    Path("hangs_up.py").write_text(
+        "import os, signal\nos.kill(os.getppid(), signal.SIGHUP)\nfrom bidder import *\n"
+    )
+    words = ["nohup", *PAYBID, "check", "--only", "count-large", "--python", "hangs_up"]
+    assert subprocess.run(words, capture_output=True).returncode == 0
+
+
+@pytest.fixture
+def windows(monkeypatch):
+    for name in ("SIGHUP", "SIGALRM", "SIGKILL", "ITIMER_REAL", "setitimer", "getitimer"):
+        monkeypatch.delattr(signal, name)
+    monkeypatch.delattr(os, "killpg")
+
+
+def test_on_windows_a_python_object_is_judged_and_a_command_is_refused(paybid, windows):
+    assert run_suite(variant()(), only="count-small") == {"count-small": None}
+    with pytest.raises(InvalidInput, match="needs Linux or macOS"):
+        check_tests(["cat"])
+    status, said = paybid("check --python bidder")
+    assert (status, "needs Linux or macOS" in said) == (2, True)
+
+
+@pytest.mark.parametrize("shell", ["sh", "bash"])
+def test_the_printed_command_survives_any_argument(tmp_path, shell):
+    words = ["python", "-c", "if 1:\n\tprint('a\\n', \"$HOME %s\")\r\n1", "\x1b7\xa0é", "", "a b"]
+    result = Result("count-small", "", "", (), "failed", failure=Failure("crash", "", [], (COUNT,)))
+    saved.keep(result, tmp_path / "my\tcases", ["--", *words], 30)
+    printed = text.describe(result).splitlines()[-1].removeprefix("  Repeat:   ")
+    script = f"paybid() {{ printf '%s\\0' \"$@\"; }}; {printed}"
+    heard = subprocess.check_output([shell, "-c", script]).decode().split("\0")[:-1]
+    assert heard == ["check", "--case", result.failure.saved, "--", *words]
+
+
+def with_each_number(message, change):
+    """Copies of a message, each with one of its numbers changed."""
+    if isinstance(message, dict | list):
+        for key, value in message.items() if isinstance(message, dict) else enumerate(message):
+            for changed in with_each_number(value, change):
+                copied = message.copy()
+                copied[key] = changed
+                yield copied
+    elif not isinstance(message, str):
+        yield change(message)
+
+
+def test_serve_reads_a_whole_float_as_the_schema_does():
+    as_floats = [json.dumps(json.loads(line, parse_int=float)).encode() for line in EXAMPLE]
+    assert served(as_floats) == served(EXAMPLE)
+
+
+@pytest.mark.parametrize("implementation", ["optimized", "reference"])
+def test_no_request_ends_serve(implementation, monkeypatch):
+    lines = [b'{"op": "hello", "id": ' + b"[" * depth + b"]" * depth + b"}" for depth in DEPTHS]
+    for line in EXAMPLE:
+        for number in (10**330, 2**63, 5e-324):
+            changed = with_each_number(json.loads(line), lambda _, number=number: number)
+            lines += [json.dumps(each).encode() for each in changed]
+        lines.append(line)
+    monkeypatch.setattr(sys, "stdin", Mock(buffer=io.BytesIO(b"\n".join(lines))))
+    monkeypatch.setattr(sys, "stdout", Mock(buffer=(replies := io.BytesIO())))
+    assert exit_status("serve", implementation) == 0
+    assert replies.getvalue().count(b"\n") == len(lines)

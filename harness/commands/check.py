@@ -1,7 +1,9 @@
 """`paybid check`."""
 
+import os
 import signal
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -56,7 +58,8 @@ def command(
 ) -> None:
     """Judge an implementation: a program that speaks the protocol, or Python code.
 
-    Exit status: 0 all that was offered passed, 1 a check failed, 2 nothing could be checked.
+    Exit status: 0 all that was offered passed, 1 a check failed, 2 nothing could be checked, or
+    something that the program declares could not.
 
     \b
     Example:
@@ -89,11 +92,12 @@ def command(
             if not case:
                 saved.keep(result, save, program.arguments, timeout)
         if result.status != "not-checked":
-            print(text.describe(result, brief=len(failed) > FAILURES_IN_FULL), flush=True)
+            _say(text.describe(result, brief=len(failed) > FAILURES_IN_FULL))
 
     # The program is in a process group of its own, so it must be stopped on the way out.
     for ending in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(ending, lambda number, _: sys.exit(128 + number))
+        if signal.getsignal(ending) != signal.SIG_IGN:  # As under nohup.
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))
     with Session(program, timeout) as session:
         if case:
             report = verdicts.repeat(session, saved.load(case))
@@ -107,11 +111,23 @@ def command(
                 explain=shrink,
                 on_result=show,
             )
-    print(text.summary(report))
-    if json:
-        json.write_bytes(msgspec.json.format(msgspec.json.encode(report)) + b"\n")
-    if page:
-        page.write_text(implementation.html(report), encoding="utf-8")
+    with ExitStack() as outputs:  # Each is written even if another cannot be.
+        outputs.callback(_say, text.summary(report))
+        if json:
+            outputs.callback(
+                json.write_bytes, msgspec.json.format(msgspec.json.encode(report)) + b"\n"
+            )
+        if page:
+            page.write_text(implementation.html(report), encoding="utf-8")
     if report.exit_status == 2:
-        raise InvalidInput("nothing could be checked: the program offers none of what was chosen")
+        nothing = "nothing could be checked: the program offers none of what was chosen"
+        raise InvalidInput("; ".join(report.uncheckable) or nothing)
     raise typer.Exit(report.exit_status)
+
+
+def _say(words: str) -> None:
+    """If the reader has gone, as `head` does, the run goes on for its files and its exit status."""
+    try:
+        print(words, flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -23,6 +23,7 @@ from paybid.spec import PAPER_ALGORITHMS, InvalidInput
 Generator = Callable[[Random, Limits, int], Case]
 NO_LIMITS = Limits(10**6, 10**6)
 ATTEMPTS = 8
+LEARNER_OPS = ("start", "observe", "probabilities", "sample")
 LAST_DRAWS = 1000
 """For each reply at the end of a history, where a program offers no probabilities."""
 
@@ -178,6 +179,19 @@ def missing(check: Check, offer: Offer) -> str:
     unreadable = check.id.endswith("large") or "probabilities" not in offer.ops
     if check.algorithm == PRINTED and offer.cover != "lexicographic" and unreadable:
         return "hello does not declare the lexicographic cover"
+    return ""
+
+
+def uncheckable(check: Check, offer: Offer) -> str:
+    """Says so if the check cannot run although the program declares what it is about."""
+    if not check.algorithm or not missing(check, offer):
+        return ""
+    if check.algorithm in offer.algorithms:
+        reason = missing(CHECKS[f"{check.algorithm}-law"], offer)
+        return reason and f"hello declares {check.algorithm}, but {reason}"
+    declared = [op for op in LEARNER_OPS if op in offer.ops] + ["a budget"] * offer.budget
+    if declared and not set(offer.algorithms) & set(PAPER_ALGORITHMS):
+        return f"hello declares {declared[0]}, but no algorithm among {', '.join(PAPER_ALGORITHMS)}"
     return ""
 
 

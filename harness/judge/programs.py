@@ -47,6 +47,11 @@ class Command:
     """A child in a process group of its own, so that its descendants end with it."""
 
     def __init__(self, words: Sequence[str]) -> None:
+        if not hasattr(os, "killpg"):
+            raise InvalidInput(
+                "running a program under the judge needs Linux or macOS: on Windows use WSL, "
+                "or give check_tests a Python object"
+            )
         self.words = list(words)
         self.arguments = ["--", *words]
         """What names this program to `paybid check`."""
@@ -152,9 +157,11 @@ class _Alarm(BaseException):
 
 @contextmanager
 def _time_limit(seconds: float) -> Iterator[None]:
-    """Only the main thread gets signals, and an alarm that somebody else has set is left alone."""
-    if threading.current_thread() is not threading.main_thread() or any(
-        signal.getitimer(signal.ITIMER_REAL)
+    """There is none on Windows, off the main thread, or while somebody else's alarm is set."""
+    if (
+        not hasattr(signal, "setitimer")
+        or threading.current_thread() is not threading.main_thread()
+        or any(signal.getitimer(signal.ITIMER_REAL))
     ):
         yield
         return

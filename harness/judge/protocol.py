@@ -3,6 +3,7 @@
 On the wire each message also has an `id`, which `Session` adds and checks.
 """
 
+import math
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 import msgspec
@@ -194,6 +195,14 @@ class Limits(NamedTuple):
 
     demand: int
     ticks: int
+
+
+def number(text: str) -> float:
+    """JSON has one type of number, so 3.0 serves where a whole number is expected."""
+    value = float(text)
+    if not math.isfinite(value):
+        raise FloatingPointError(text[:30])
+    return int(value) if value.is_integer() else value
 
 
 def to_json(message: object) -> Any:

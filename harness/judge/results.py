@@ -18,6 +18,8 @@ Kind = Literal[
     "wrong-id",
 ]
 Status = Literal["passed", "failed", "not-checked"]
+HELLO = "hello"
+"""Stands for the check in the result of a program that could not start."""
 
 
 class Row(msgspec.Struct):
@@ -62,15 +64,21 @@ class Report(msgspec.Struct):
     """`None` if `hello` failed."""
     results: list[Result]
     notes: list[str] = []
+    not_chosen: list[Result] = []
+    """The checks that `--only` or `--case` left out."""
+    uncheckable: list[str] = []
+    """What the program declares without offering the means to check it."""
     format: int = 1
 
     @property
     def tally(self) -> Counter[Status]:
-        return Counter(result.status for result in self.results)
+        return Counter(result.status for result in self.results + self.not_chosen)
 
     @property
     def exit_status(self) -> int:
-        return 1 if self.tally["failed"] else 0 if self.tally["passed"] else 2
+        if self.tally["failed"]:
+            return 1
+        return 0 if self.tally["passed"] and not self.uncheckable else 2
 
 
 class Failed(Exception):

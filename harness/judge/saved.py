@@ -1,5 +1,6 @@
 """A failing case as a file."""
 
+import os
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,12 +8,13 @@ from pathlib import Path
 import msgspec
 
 from paybid.harness.judge.checks import CHECKS
-from paybid.harness.judge.protocol import Case, Hello, Message
-from paybid.harness.judge.results import Result
+from paybid.harness.judge.protocol import Case, Message
+from paybid.harness.judge.results import HELLO, Result
 from paybid.harness.judge.session import TIMEOUT_SECONDS
 from paybid.spec import InvalidInput, TooLarge
 
 FORMAT = 1
+ESCAPES = {"\\": r"\\", "\n": r"\n", "\t": r"\t"}
 MAX_BYTES = 16 * 2**20
 MAX_DEMAND, LEAST_TICK, MAX_DRAWS = 1000, 0.0001, 100_000
 
@@ -41,7 +43,7 @@ def keep(result: Result, folder: Path, program: Sequence[str], timeout: float) -
     """Save the result's failure, and write into it the command that repeats it."""
     failure = result.failure
     assert failure
-    if failure.requests == (Hello(),):  # Any run repeats it, and it must not replace a real case.
+    if result.check == HELLO:  # Any run repeats it.
         return
     try:
         failure.saved = str(save(folder, result.check, failure.requests))
@@ -49,7 +51,20 @@ def keep(result: Result, folder: Path, program: Sequence[str], timeout: float) -
         failure.message += f" (the case could not be saved: {error})"
         return
     patience = ["--timeout", f"{timeout:g}"] * (timeout != TIMEOUT_SECONDS)
-    failure.repeat = shlex.join(["paybid", "check", "--case", failure.saved, *patience, *program])
+    words = ["paybid", "check", "--case", failure.saved, *patience, *program]
+    failure.repeat = " ".join(map(_quoted, words))
+
+
+def _quoted(word: str) -> str:
+    """For a POSIX shell. A newline or a tab would not survive being shown and copied."""
+    if word.isprintable():
+        return shlex.quote(word)
+    escaped = "".join(
+        ESCAPES.get(char)
+        or (char if char.isprintable() else "".join(f"\\0{byte:03o}" for byte in os.fsencode(char)))
+        for char in word
+    )
+    return f'"$(printf %b {shlex.quote(escaped)})"'
 
 
 def load(path: Path) -> SavedCase:

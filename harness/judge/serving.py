@@ -65,7 +65,7 @@ class Adapter:
 
     def __call__(self, request: dict[str, Any]) -> dict[str, Any]:
         try:
-            reply = self.answer(msgspec.convert(request, Request))
+            reply = self.answer(_typed(request))
         except (InvalidInput, msgspec.ValidationError) as error:
             reply = {"error": str(error)}
         return {"id": request.get("id"), **reply}
@@ -115,6 +115,13 @@ class Adapter:
                 return {}
 
 
+def _typed(request: dict[str, Any]) -> Any:
+    try:
+        return msgspec.convert(request, Request)
+    except msgspec.ValidationError:  # Perhaps only because 2.0 stands for 2, as JSON allows.
+        return msgspec.convert(json.loads(encode(request), parse_float=protocol.number), Request)
+
+
 def handler_for(target: object) -> Handler:
     if isinstance(target, type):
         raise InvalidInput(f"{target.__name__} is a class: give an instance of it")
@@ -137,26 +144,38 @@ def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else float(value)
 
 
-def serve(handler: Handler, requests: BinaryIO, replies: BinaryIO) -> None:
+def serve(handler: Handler, requests: BinaryIO, replies: BinaryIO, *, survive: bool = True) -> None:
+    """With `survive`, whatever the handler raises becomes an error reply."""
     while line := requests.readline(MAX_REQUEST_BYTES):
         if len(line) == MAX_REQUEST_BYTES and not line.endswith(b"\n"):
             while line and not line.endswith(b"\n"):
                 line = requests.readline(MAX_REQUEST_BYTES)
-            reply = {"id": None, "error": f"a request may have at most {MAX_REQUEST_BYTES} bytes"}
+            reply = _error(f"a request may have at most {MAX_REQUEST_BYTES} bytes")
         elif line.isspace():
             continue
         else:
-            reply = _reply_to(handler, line)
-        replies.write(encode(reply))
+            reply = _reply_to(handler, line, survive)
+        replies.write(reply)
         replies.flush()
 
 
-def _reply_to(handler: Handler, line: bytes) -> Any:
+def _reply_to(handler: Handler, line: bytes, survive: bool) -> bytes:
     try:
         request = msgspec.json.decode(line, type=dict[str, Any])
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        return {"id": None, "error": f"a request must be one JSON object on one line: {error}"}
-    return handler(request)
+        return _error(f"a request must be one JSON object on one line: {error}")
+    try:
+        return encode(handler(request))
+    except Exception as error:
+        if not survive:
+            raise
+        return _error(f"{type(error).__name__}: {error}", request.get("id"))
+
+
+def _error(reason: str, request_id: object = None) -> bytes:
+    return encode(
+        {"id": request_id if isinstance(request_id, int | float) else None, "error": reason}
+    )
 
 
 def main(name: str) -> None:
@@ -167,7 +186,7 @@ def main(name: str) -> None:
         handler = handler_for(resolve_name(name))
     except Exception as error:
         sys.exit(f"{CANNOT_LOAD} {name}: {type(error).__name__}: {error}")
-    serve(handler, sys.stdin.buffer, replies)
+    serve(handler, sys.stdin.buffer, replies, survive=False)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """A conversation with a program: `hello`, numbered requests, and replies of the right shape."""
 
 import json
-import math
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from typing import Any, Self
@@ -68,7 +67,7 @@ class Session:
 def read_reply(line: bytes, request: Request, request_id: int) -> protocol.Reply:
     quoted = line[:QUOTED].decode(errors="replace").rstrip() + "..." * (len(line) > QUOTED)
     try:
-        fields = json.loads(line, parse_float=_number, parse_constant=_number)
+        fields = json.loads(line, parse_float=protocol.number, parse_constant=protocol.number)
     except FloatingPointError as error:
         raise Failed("not-finite", f"the reply holds {error}: {quoted}") from None
     except (ValueError, RecursionError):
@@ -106,11 +105,3 @@ def _check_names(field: str, names: Iterable[str], known: Collection[str]) -> No
     for name in names:
         if name not in known and (near := get_close_matches(name.lower(), known, 1, cutoff=0.85)):
             raise Failed("malformed", f"{field} has {name[:QUOTED]!r}: is {near[0]!r} meant?")
-
-
-def _number(text: str) -> float:
-    """JSON has one type of number, so 3.0 serves where a whole number is due."""
-    number = float(text)
-    if not math.isfinite(number):
-        raise FloatingPointError(text[:QUOTED])
-    return int(number) if number.is_integer() else number

@@ -123,15 +123,14 @@ def describe(result: Result, *, brief: bool = False) -> str:
         count = f"{result.cases} case" + "s" * (result.cases != 1)
         partly = f"; {result.reason}" if result.reason else ""
         return f"passed  {result.check:<38} {count}, {result.evidence}{partly}"
-    heading = f"FAILED  {result.check}: {result.claim} ({', '.join(result.statements)})"
-    if result.failure.requests == (protocol.Hello(),):
-        heading = "FAILED  hello: the program says what it offers"
+    cited = f" ({', '.join(result.statements)})" if result.statements else ""
+    heading = f"FAILED  {result.check}: {result.claim}{cited}"
     return "\n  ".join([heading, *map(printable, _failure_lines(result.failure, brief))])
 
 
 def summary(report: Report) -> str:
     skipped = defaultdict(list)
-    for result in report.results:
+    for result in report.results + report.not_chosen:
         if result.status == "not-checked":
             skipped[result.reason].append(result.check)
     paragraphs = [

@@ -7,12 +7,12 @@ from itertools import chain
 from msgspec.structs import replace
 
 from paybid.harness.judge import protocol
-from paybid.harness.judge.checks import CHECKS, Check, cases, missing
+from paybid.harness.judge.checks import CHECKS, Check, cases, missing, uncheckable
 from paybid.harness.judge.conditioning import Unfair
 from paybid.harness.judge.covers import PRINTED
 from paybid.harness.judge.diagnosis import matching_mistakes
 from paybid.harness.judge.protocol import Case, Offer
-from paybid.harness.judge.results import Failure, Report, Result, Status
+from paybid.harness.judge.results import HELLO, Failure, Report, Result, Status
 from paybid.harness.judge.sampling import SMALL_REPLY
 from paybid.harness.judge.saved import SavedCase
 from paybid.harness.judge.session import Session
@@ -48,8 +48,10 @@ def judge(
             seconds = LATER_SHRINK_SECONDS if report.tally["failed"] else FIRST_SHRINK_SECONDS
             result = run_check(session, check, seed, seconds * explain)
             report.offer = report.offer or session.last_offer
-        if result.failure and not report.offer:
-            halted = "hello failed"
+        if result.check == HELLO:
+            report.results.append(result)
+            on_result(result)
+            result = _result(check, "not-checked", reason=(halted := "hello failed"))
         elif result.failure and result.failure.kind == "timeout":
             halted = "an earlier request timed out"
         elif result.failure and stop_at_first:
@@ -58,6 +60,17 @@ def judge(
             report.notes = [PRINTED_NOTE]
         report.results.append(result)
         on_result(result)
+    return _completed(report)
+
+
+def _completed(report: Report, *, repeating: bool = False) -> Report:
+    """Add what was not checked, so that a pass claims no more than it should."""
+    chosen = {result.check for result in report.results}
+    for check in CHECKS.values():
+        if check.id not in chosen:
+            report.not_chosen.append(_result(check, "not-checked", reason="it was not chosen"))
+        elif report.offer and not repeating and (gap := uncheckable(check, report.offer)):
+            report.uncheckable += [gap] * (gap not in report.uncheckable)
     return report
 
 
@@ -111,12 +124,14 @@ def repeat(session: Session, saved: SavedCase) -> Report:
     result.cases = int(not failure)
     if any(isinstance(request, protocol.Sample) for request in saved.requests):
         result.evidence = "statistical"
-    return Report(0, session.last_offer, [result])
+    return _completed(Report(0, session.last_offer, [result]), repeating=True)
 
 
 def _result(
     check: Check, status: Status, *, reason: str = "", failure: Failure | None = None
 ) -> Result:
+    if failure and failure.requests == (protocol.Hello(),):
+        return Result(HELLO, HELLO, "the program says what it offers", (), status, failure=failure)
     return Result(
         check.id, check.topic, check.claim, check.statements, status, reason=reason, failure=failure
     )

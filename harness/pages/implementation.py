@@ -10,7 +10,8 @@ MAX_NAME = 100
 
 def html(report: Report) -> str:
     failures = [result for result in report.results if result.failure]
-    cited = dict.fromkeys(name for result in report.results for name in result.statements)
+    listed = report.results + report.not_chosen
+    cited = dict.fromkeys(name for result in listed for name in result.statements)
     page = render(
         "implementation.html",
         report=report,
