@@ -12,8 +12,7 @@ from paybid.spec import InvalidInput
 
 EXTRAS = {
     "matplotlib": "plot",
-    "polars": "replay",
-    "fastexcel": "replay",
+    "openpyxl": "replay",
     "jinja2": "report",
     "latex2mathml": "report",
 }

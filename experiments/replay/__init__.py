@@ -1,5 +1,5 @@
 """Replay a table of real bids: from the user's units to the paper's model, and back.
 
-`table` and `cells` read the file, `auctions` groups its rows, `terms` translates, `bidders` plays,
-and `report` holds the result, which `text` and `plot` present.
+`table`, `workbook` and `cells` read the file, and `auctions` groups its rows. `terms` translates
+prices to ticks, `bidders` plays, and `report` holds the result, which `text` and `plot` present.
 """

@@ -13,10 +13,16 @@ from paybid.experiments.replay.table import Table, read_table
 from paybid.experiments.replay.terms import EXACT, Offer
 from paybid.spec import InvalidInput
 
+TEXT_ORDERS = {
+    "file": "in the file's order",
+    "reversed": "in the reverse of the file's order",
+    "sorted": "as text",
+}
+
 
 @dataclass(frozen=True)
 class Layout:
-    """Where a table keeps what. `supply` and each of `values` is a number or a column's name."""
+    """Which columns hold what. `supply` and each of `values` is a number or a column's name."""
 
     auction: Sequence[str]
     price: str
@@ -25,6 +31,7 @@ class Layout:
     supply: str | None = None
     awarded: str | None = None
     order: str | None = None
+    text_order: str | None = None
     where: Sequence[tuple[str, str]] = ()
     exclude: Sequence[tuple[str, str]] = ()
     decimal: str | None = None
@@ -110,12 +117,41 @@ def _group(table: Table, layout: Layout) -> tuple[list[list[int]], str]:
         rows_by_key[key].append(row)
     groups = [rows_by_key[key] for key in sorted(rows_by_key)]
     if layout.order:
-        ranks, kind = read_order(table, layout.order, layout.date_format)
+        keys = {layout.order: read_order(table, layout.order, layout.date_format)}
         for rows in groups:
-            _check_shared(table, layout.order, ranks, rows)
-        groups.sort(key=lambda rows: ranks[rows[0]])
-        keys = {layout.order: (ranks, kind)}
-    return groups, ", then ".join(f"{name!r} as {kind}" for name, (_, kind) in keys.items())
+            _check_shared(table, layout.order, keys[layout.order][0], rows)
+    in_order = _sorted(groups, keys, layout.text_order or "file")
+    texts = [name for name, (_, kind) in keys.items() if kind == "text"]
+    if texts and not layout.text_order:
+        for filed, by_text in zip(in_order, _sorted(groups, keys, "sorted"), strict=True):
+            if filed != by_text:
+                name = next(n for n in texts if keys[n][0][filed[0]] != keys[n][0][by_text[0]])
+                raise table.fault(
+                    by_text[0],
+                    name,
+                    f"which sorts before {table.columns[name][filed[0]]!r} but comes later in "
+                    "the file. Give --text-order file if the file starts with the earliest "
+                    "auction, reversed if it ends with it, or sorted; or give --order COLUMN",
+                )
+    how = {"text": TEXT_ORDERS[layout.text_order or "sorted"]}
+    phrases = (f"{name!r} {how.get(kind, f'as {kind}')}" for name, (_, kind) in keys.items())
+    return in_order, ", then ".join(phrases)
+
+
+def _sorted(
+    groups: list[list[int]], keys: dict[str, tuple[list[int], str]], text_order: str
+) -> list[list[int]]:
+    """Sort by each key in turn. Text may rank by where it first stands in the file instead."""
+    places: list[tuple[int, ...]] = [()] * len(groups)
+    for ranks, kind in keys.values():
+        places = [(*place, ranks[rows[0]]) for place, rows in zip(places, groups, strict=True)]
+        if kind == "text" and text_order != "sorted":
+            first = {
+                place: rows[0] for rows, place in sorted(zip(groups, places, strict=True))[::-1]
+            }
+            sign = 1 if text_order == "file" else -1
+            places = [(*place[:-1], sign * first[place]) for place in places]
+    return [groups[index] for index in sorted(range(len(groups)), key=places.__getitem__)]
 
 
 def _check_shared(table: Table, name: str, column: Sequence[object], rows: list[int]) -> None:

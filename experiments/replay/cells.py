@@ -1,6 +1,6 @@
 """What the text of a cell means: an exact number, or a place in the order of auctions.
 
-Each column is read in every way that fits all its cells. Readings that disagree are refused.
+A column is read in every way that fits all its cells. If two ways disagree, the user is asked.
 """
 
 import re
@@ -8,12 +8,13 @@ from calendar import month_name
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
-from decimal import Decimal
+from decimal import Context, Decimal
 from functools import partial
-from itertools import product
+from itertools import pairwise, product
 from typing import Any
 
 from paybid.experiments.replay.table import Table, fold
+from paybid.experiments.replay.terms import RESIDUE
 
 THOUSANDS = "'’ \u00a0\u202f"
 # The lengths are bounded, so that sums and products fit the precision of `terms.EXACT`.
@@ -25,6 +26,9 @@ NUMBER = {
     for mark, other in (".,", ",.")
 }
 PLAIN = {mark: str.maketrans(f"{mark}−", ".-", other + THOUSANDS) for mark, other in (".,", ",.")}
+UNITS = "%$€£¥"
+BESIDE_A_NUMBER = UNITS + " \u00a0\u202f"
+FLOAT_DIGITS, TYPED_DIGITS = 15, Context(prec=9)
 
 DATE = re.compile(r"(\w+(?:[-./, ]+\w+){0,2}?)(?:[t, ]+(\d\d?:\d\d.*))?", re.IGNORECASE)
 DAYS = (
@@ -32,7 +36,7 @@ DAYS = (
     *("%d %b %Y", "%b %d %Y", "%d %b %y", "%Y %b %d", "%b %Y", "%b %y", "%b"),
 )
 MONTHS = {name.lower(): name[:3] for name in [*month_name, "Sept"]}
-YEAR_LAST = re.compile(r"\b\d\d?[-./ ]+\w+[-./, ]+(19|20)\d\d\b")  # As text, it sorts wrongly.
+NO_YEAR = re.compile(r"[a-z]+( \d\d?)?", re.IGNORECASE)  # Jan may come before or after Dec.
 TOTAL = re.compile(r"(.* |sub)?(total[es]?|sum|summe|gesamt|(gesamt)?ergebnis):?", re.IGNORECASE)
 SAMPLE = 20
 TIMES = ("%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p")
@@ -40,17 +44,27 @@ TIMES = ("%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p")
 
 def number(text: str, mark: str = ".") -> Decimal | None:
     """`text` as a number with the decimal mark `mark`, if it is one."""
-    return Decimal(text.translate(PLAIN[mark])) if NUMBER[mark].fullmatch(text) else None
+    if not NUMBER[mark].fullmatch(text):
+        return None
+    read = Decimal(text.translate(PLAIN[mark]))
+    return _without_residue(read) if len(text) > FLOAT_DIGITS and mark in text else read
+
+
+def _without_residue(read: Decimal) -> Decimal:
+    """5.000000000000001 is what floating-point arithmetic leaves of 5, and 1.8e-15 of 0."""
+    short = TYPED_DIGITS.normalize(Decimal(f"{read:.9f}"))
+    near = abs(read - short) <= RESIDUE * (1 + abs(read))
+    return short if near and len(read.as_tuple().digits) >= FLOAT_DIGITS else read
 
 
 def typed_number(text: str) -> Decimal | None:
     """A number in an option, where a comma could mean two things."""
-    return None if "," in text else number(text)
+    return None if "," in text else number(text.removesuffix("%"))
 
 
 def read_numbers(table: Table, names: Iterable[str], mark: str | None) -> dict[str, list[Decimal]]:
     """The columns `names`, which share one decimal mark."""
-    columns = {name: table.columns[name] for name in names}
+    columns = {name: _without_unit(table, name) for name in names}
     texts = set[str]().union(*columns.values())
     marked = {text for text in texts if "." in text or "," in text}
     if mark is None:
@@ -62,6 +76,20 @@ def read_numbers(table: Table, names: Iterable[str], mark: str | None) -> dict[s
         hint = f" with the decimal mark {mark!r}" if either else ""
         raise table.fault(*_first(columns, unread), f"where a number{hint} is needed")
     return {name: [numbers[text] for text in cells] for name, cells in columns.items()}  # type: ignore[misc]
+
+
+def _without_unit(table: Table, name: str) -> list[str]:
+    """A column's cells without the % or currency sign, which all but its zeros must share."""
+    cells = table.columns[name]
+    if not any(map("".join(cells).__contains__, UNITS)):
+        return cells
+    bare = [cell.strip(BESIDE_A_NUMBER) for cell in cells]
+    rows = [row for row, text in enumerate(bare) if number(text) or number(text, ",")]
+    for earlier, row in pairwise(rows):
+        if set(UNITS).intersection(cells[row]) != set(UNITS).intersection(cells[earlier]):
+            problem = f"whose unit is unlike line {table.lines[earlier]}: write all in one unit"
+            raise table.fault(row, name, problem)
+    return bare
 
 
 def _decimal_mark(table: Table, columns: dict[str, list[str]], marked: set[str]) -> str:
@@ -87,13 +115,13 @@ def read_order(
 ) -> tuple[list[int], str]:
     """Each row's rank in a column, and whether that was read as dates, numbers or text.
 
-    A column that is not `decisive` only names auctions, so doubt about its order is no fault.
+    A column that is not `decisive` only names auctions, so an ambiguous order is accepted.
     """
     table.require_filled(name)
     cells = table.columns[name]
     texts = list(dict.fromkeys(cells))
     for text in filter(TOTAL.fullmatch, texts):
-        raise table.fault(cells.index(text), name, "but a row of totals is no bid: delete it")
+        raise table.fault(cells.index(text), name, "but a row of totals is not a bid: delete it")
     kind, readings = _readings(texts, date_format)
     orders = list(dict.fromkeys(_ranks(keys) for keys in readings if None not in keys))
     fix = "give --date-format, such as %d/%m/%Y" if kind == "dates" else "give --order"
@@ -103,11 +131,11 @@ def read_order(
     if decisive and readings and not orders:
         closest = min(readings, key=lambda keys: keys.count(None))
         misfits = [text for text, key in zip(texts, closest, strict=True) if key is None]
-        # Auction 3a may follow auction 3, but "n/a" is no auction.
+        # Auction 3a may follow auction 3, but "n/a" is a mistake.
         for text in (text for text in misfits if kind == "dates" or not text[0].isdigit()):
-            raise table.fault(cells.index(text), name, f"among {kind}: mend it, or {fix}")
-    if decisive and not readings and YEAR_LAST.search(texts[0]):
-        raise table.fault(0, name, "a date in an unknown form: give --date-format or --order")
+            raise table.fault(cells.index(text), name, f"among {kind}: correct it, or {fix}")
+    if not date_format and all(map(NO_YEAR.fullmatch, texts)):
+        kind = "text"
     if len(orders) != 1:
         kind, orders = "text", [_ranks([_natural(text) for text in texts])]
     rank = dict(zip(texts, orders[0], strict=True))
@@ -125,7 +153,7 @@ def _readings(texts: list[str], date_format: str | None) -> tuple[str, list[list
             if 2 * sum(read(text) is not None for text in head) >= len(head)
         ]
 
-    # Dates with points put the day first everywhere.
+    # Every country that writes dates with points puts the day first.
     dotted = all(re.match(r"\d\d?\.\d\d?\.", text) for text in head)
     days = [day for day in DAYS if day.startswith("%d") or not dotted]
     dates = fitting([partial(_parsed, layouts=[date_format])] if date_format else [])

@@ -14,6 +14,8 @@ from paybid.spec import InvalidInput
 from paybid.spec.numbers import in_unit_interval, one_of, refusal
 
 EXACT = Context(prec=1000, traps=[Inexact, InvalidOperation])
+RESIDUE = Decimal("1e-12")
+"""A relative difference this small comes from the arithmetic of whatever wrote the table."""
 
 Offer = tuple[Decimal, Decimal]
 """A bid's price and quantity."""
@@ -41,16 +43,14 @@ class Terms:
         if (self.budget or 0) < 0:
             raise refusal("--budget", "at least 0", str(self.budget))
         if self.sells and (self.budget is not None or self.alpha is not None):
-            raise InvalidInput(
-                "--budget and --alpha are for buyers only: a mirrored price changes their meaning"
-            )
+            raise InvalidInput("--budget and --alpha are for buyers only: a seller pays nothing")
 
     @property
     def sells(self) -> bool:
         return self.cap is not None
 
     def mirror(self, price: Decimal) -> Decimal:
-        """A price as a buyer would see it. This is its own inverse."""
+        """A price as a buyer would see it. Mirroring twice gives the price back."""
         return price if self.cap is None else EXACT.subtract(self.cap, price)
 
     def price(self, ticks: int) -> Decimal:
@@ -72,11 +72,12 @@ class Book:
         self.supply, self.terms = supply, terms
         self.offers = sorted((offer for offer in offers if offer[1]), reverse=not terms.sells)
         with localcontext(EXACT):
+            self.least_supply, self.most_supply = supply * (1 - RESIDUE), supply * (1 + RESIDUE)
             self.depth = list(accumulate(quantity for _, quantity in self.offers))
 
     def threshold(self, quantity: Decimal) -> int | None:
         """The least bid, in ticks, that leaves room for `quantity`; `None` if no bid does."""
-        room = EXACT.subtract(self.supply, quantity)
+        room = EXACT.subtract(self.most_supply, quantity)
         if room < 0:
             return None
         served = bisect_right(self.depth, room)
@@ -92,7 +93,8 @@ class Book:
         """The worst price that gets anything, if any does."""
         if not self.offers or not self.supply:
             return None
-        return self.offers[min(bisect_left(self.depth, self.supply), len(self.offers) - 1)][0]
+        last = bisect_left(self.depth, self.least_supply)
+        return self.offers[min(last, len(self.offers) - 1)][0]
 
 
 def unexplained(awards: list[tuple[Offer, Decimal]], supply: Decimal, terms: Terms) -> int:

@@ -22,7 +22,7 @@ Texts = list[str] | None
 
 def command(
     table: Annotated[Path, typer.Argument(help="A CSV or xlsx file with one bid a row.")],
-    auction: Annotated[list[str], _option("COLUMN,...", "What names an auction.")],
+    auction: Annotated[list[str], _option("COLUMN,...", "The columns that identify an auction.")],
     price: Annotated[str, _option("COLUMN", "The price of a bid, for one unit of quantity.")],
     quantity: Annotated[str, _option("COLUMN", "The quantity of a bid.")],
     lot: Annotated[str, _option("NUMBER", "The quantity in each of our lots.")],
@@ -30,25 +30,42 @@ def command(
         str, _option("V1,V2,...", "Each lot's value (or cost) as a price: numbers or columns.")
     ],
     step: Annotated[str, _option("NUMBER", "The price step of our bids.")],
-    supply: Annotated[Text, _option("COLUMN|NUMBER", "Default: the sum of --awarded.")] = None,
+    supply: Annotated[
+        Text, _option("COLUMN|NUMBER", "The quantity on offer. Default: the sum of --awarded.")
+    ] = None,
     awarded: Annotated[Text, _option("COLUMN", "The quantity that a bid received.")] = None,
     where: Annotated[Texts, _option("COLUMN=TEXT", "Keep only these rows.")] = None,
-    exclude: Annotated[Texts, _option("COLUMN=TEXT", "Our own past bids: not rivals.")] = None,
-    order: Annotated[Text, _option("COLUMN", "Orders the auctions. Default: their key.")] = None,
-    ties: Annotated[str, _option("win|lose", "How we fare against an equal price.")] = "lose",
-    sell: Annotated[bool, typer.Option("--sell", help="Bidders sell; needs --cap.")] = False,
+    exclude: Annotated[
+        Texts, _option("COLUMN=TEXT", "The rows that are our own past bids.")
+    ] = None,
+    order: Annotated[
+        Text, _option("COLUMN", "Sort the auctions by this. Default: --auction.")
+    ] = None,
+    text_order: Annotated[
+        Text, _option("file|reversed|sorted", "The order of keys such as 'Q3 2023', if in doubt.")
+    ] = None,
+    ties: Annotated[str, _option("win|lose", "Whether we win against an equal price.")] = "lose",
+    sell: Annotated[
+        bool, typer.Option("--sell", help="Bidders sell: the lowest prices win. Needs --cap.")
+    ] = False,
     cap: Annotated[Text, _option("NUMBER", "The highest price that a seller may ask.")] = None,
-    budget: Annotated[Text, _option("NUMBER", "A buyer's total, as price times quantity.")] = None,
+    budget: Annotated[Text, _option("NUMBER", "A buyer's money for all auctions together.")] = None,
     alpha: Annotated[Text, _option("NUMBER", "A buyer's cost of capital. Default: 1.")] = None,
-    shade: Annotated[str, _option("NUMBER", "The share of value that is shaded off.")] = "0.2",
+    shade: Annotated[
+        str, _option("NUMBER", "The share of its value that shaded-value holds back.")
+    ] = "0.2",
     seed: Annotated[int, _option("N", "The first seed.")] = 0,
-    seeds: Annotated[int | None, _option("N", "Default: 20, fewer past 250 auctions.")] = None,
+    seeds: Annotated[
+        int | None, _option("N", "How many seeds. Default: 20, fewer past 250 auctions.")
+    ] = None,
     decimal: Annotated[Text, _option(".|,", "The table's decimal mark, if in doubt.")] = None,
     date_format: Annotated[Text, _option("FORMAT", "Such as %d/%m/%Y, if in doubt.")] = None,
     encoding: Annotated[str, _option("NAME", "The encoding of a CSV file.")] = "utf-8",
     sheet: Annotated[Text, _option("NAME", "The sheet, if several hold bids.")] = None,
-    json_file: Annotated[Path | None, _option("FILE", "Write the result.", "--json")] = None,
-    plot: Annotated[Path | None, _option("FILE", "Draw it, as .png, .svg or .pdf.")] = None,
+    json_file: Annotated[
+        Path | None, _option("FILE", "Write the result as JSON.", "--json")
+    ] = None,
+    plot: Annotated[Path | None, _option("FILE", "Plot the result, as .png, .svg or .pdf.")] = None,
 ) -> None:
     """Run the learners and two simple rules against a table of real bids.
 
@@ -57,11 +74,11 @@ def command(
       paybid replay docs/replay-bids.csv --auction day --price price --quantity tonnes \\
           --supply offered --lot 10 --values 62,58,55 --step 0.5 --plot replay.png
     """
-    from paybid.experiments.replay.auctions import Layout, read_auctions
+    from paybid.experiments.replay.auctions import TEXT_ORDERS, Layout, read_auctions
     from paybid.experiments.replay.terms import Terms
 
     if sell != (cap is not None):
-        raise InvalidInput("--sell and --cap go together: a seller's prices mirror about the cap")
+        raise InvalidInput("--sell and --cap go together: --cap is the most that a seller may ask")
     check_outputs(json_file, plot, reads=table)
     if plot:
         from paybid.experiments.plotting import check_plot_path
@@ -84,6 +101,7 @@ def command(
         supply=supply,
         awarded=awarded,
         order=order,
+        text_order=text_order and one_of(text_order, "--text-order", tuple(TEXT_ORDERS)),
         where=[_pair(text, "--where") for text in where or ()],
         exclude=[_pair(text, "--exclude") for text in exclude or ()],
         decimal=None if decimal is None else one_of(decimal, "--decimal", (".", ",")),

@@ -2,7 +2,9 @@
 
 from datetime import date
 from decimal import Decimal
+from zipfile import ZipFile
 
+import openpyxl
 import pytest
 from xlsxwriter import Workbook
 
@@ -56,6 +58,13 @@ SAVED = {
     "repeated unused name": CLEAN.replace("\n", ",note\n"),
     "separator after each bid": CLEAN.replace("a\n", "a,\n").replace("b\n", "b,\n"),
     "spaces and quotes": CLEAN.replace(",b", ', "b, ""or"" c"'),
+    "inches between tabs": CLEAN.replace(",", "\t").replace("\ta", '\t5" pipe'),
+    "inches twice": CLEAN.replace(",b", ',5" pipe'),
+    "per cent": CLEAN.replace(".5,", ".5%,").replace(".25,", ".25 %,"),
+    "currency": CLEAN.replace("1200", "$1200").replace("7.25", "$ 7.25"),
+    "float residue": CLEAN.replace("7.25", "7.249999999999986").replace(
+        ",3,", ",3.00000000000001,"
+    ),
     "key saved as a float": CLEAN.replace("\n9,", "\n9.0,", 1),
 }
 
@@ -81,7 +90,10 @@ REFUSED = {
     "line 2: .* '1.200', .* --decimal": "lot id;price;kg\n1;1.200;3\n",
     "'price'; the columns are 'lot id', 'cost', 'kg', 'note'": CLEAN.replace("price", "cost"),
     "2 different columns are named 'kg'": CLEAN.replace("note", "kg"),
-    "line 2: .* a date in an unknown form": "lot id;price;kg\n5. März 2024;1;3\n",
+    "line 3: .* --text-order": "lot id;price;kg\n5. März 2024;1;3\n2. Mai 2024;1;3\n",
+    "line 3: .* '0.04', .* unlike line 2": "lot id,price,kg\n1,4.125%,3\n1,0.04,3\n",
+    "line 3: .* '€4', .* unlike line 2": "lot id,price,kg\n1,$4,3\n1,€4,3\n",
+    "line 2: a quotation mark": CLEAN.replace(",a", ',"a'),
     "no bids": "lot id,price,kg\n",
     "is empty": "",
     "--encoding": CLEAN.encode("utf-16"),
@@ -109,10 +121,6 @@ def keyed(keys):
     "keys",
     [
         ["-2", "9", "9.5", "10"],
-        ["24.1", "24.2", "24.10"],
-        ["3", "3a", "4", "10"],
-        ["Week 9", "week 10"],
-        ["Market", "Marmot"],
         ["2023-12-31", "2024-01-02 09:00", "2024-01-02T09:30:00-02:00", "2024-01-02T12:00Z"],
         ["03.01.2024", "02.02.2024", "01.03.2024"],
         ["31/12/2023", "02/01/2024", "01/02/2024"],
@@ -124,6 +132,69 @@ def keyed(keys):
 )
 def test_auctions_run_in_the_order_of_their_keys(read, keys):
     assert [auction.name for auction in read(keyed(reversed(keys)))] == keys
+
+
+def names(auctions):
+    return [auction.name for auction in auctions]
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        ["24.1", "24.2", "24.10"],
+        ["3", "3a", "4", "10"],
+        ["Week 9", "week 10"],
+        ["Market", "Marmot"],
+        ["Jan", "Feb", "March"],
+    ],
+)
+def test_text_keys_need_no_option_where_sorting_agrees_with_the_file(read, keys):
+    assert names(read(keyed(keys))) == keys
+    assert names(read(keyed(reversed(keys)), text_order="sorted")) == keys
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        ["Q3 2023", "Q4 2023", "Q1 2024", "Q2 2024"],
+        ["KW52/23", "KW1/24"],
+        ["Spring 2024", "Autumn 2024"],
+        ["Nov", "Dec", "Jan"],
+        ["Dec 30", "Dec 31", "Jan 01"],
+    ],
+)
+def test_text_keys_that_sort_otherwise_than_the_file_need_an_order(read, keys):
+    for layout in ({}, {"order": "lot id"}):
+        with pytest.raises(InvalidInput, match="--text-order"):
+            read(keyed(keys), **layout)
+        assert names(read(keyed(keys), text_order="file", **layout)) == keys
+        assert names(read(keyed(reversed(keys)), text_order="reversed", **layout)) == keys
+
+
+def test_text_orders_only_the_auctions_that_earlier_columns_leave_tied(read):
+    table = "year,q,price,kg\n2024,Q1,1,1\n2023,Q3,1,1\n2023,Q4,1,1\n"
+    assert names(read(table, auction=["year", "q"])) == ["2023 / Q3", "2023 / Q4", "2024 / Q1"]
+
+
+def test_a_quoted_cell_is_read_as_written(read):
+    assert names(read('lot id,price,kg\n"a, ""b""",1,1\n')) == ['a, "b"']
+
+
+def test_residue_around_zero_is_zero(read):
+    assert rivals(read("lot id,price,kg\n1,2,-1.7763568394002505e-15\n")) == [[(2, 0)]]
+
+
+@pytest.mark.parametrize("name", ["bids.zip", "bids.ods", "bids.xls", "bids.csv.gz", "bids.xlsx"])
+@pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
+def test_another_format_is_not_blamed_on_its_encoding(tmp_path, name, encoding):
+    path = tmp_path / name
+    path.write_bytes(bytes.fromhex("d0cf11e0a1b11ae1") + bytes(504))
+    if path.suffix in (".zip", ".ods"):
+        with ZipFile(path, "w") as archive:
+            archive.writestr("bids.csv", CLEAN)
+    with pytest.raises(InvalidInput, match="save it as") as refusal:
+        read_auctions(path, Layout(**DEFAULTS, supply="5", encoding=encoding))
+    assert "--encoding" not in str(refusal.value)
 
 
 def test_dates_that_order_two_ways_need_a_format(read):
@@ -191,3 +262,72 @@ def test_a_faulty_workbook_is_refused_with_its_cause(read):
     with pytest.raises(InvalidInput, match="--sheet"):
         read(two)
     assert rivals(read(two, sheet="june")) == [[(4, 5)]]
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    def workbook(edit, **layout):
+        """One bid of 3 at 2, and whatever `edit` does to its workbook and to two sheets."""
+        with Workbook(tmp_path / "bids.xlsx") as book:
+            other, bids = book.add_worksheet("Other"), book.add_worksheet("Bids")
+            bids.write_row(0, 0, ["lot id", "price", "kg", "note"])
+            bids.write_row(1, 0, [1, 2, 3])
+            edit(book, {"Other": other, "Bids": bids})
+        layout = Layout(**DEFAULTS, supply="5", **layout)
+        return rivals(read_auctions(tmp_path / "bids.xlsx", layout)[0])
+
+    return workbook
+
+
+@pytest.mark.parametrize("mode", ["auto", "manual"])
+@pytest.mark.parametrize("cell", ["A2", "B2", "C2"])
+def test_a_formula_that_was_never_calculated_is_refused(workbook, cell, mode):
+    def edit(book, sheets):
+        book.set_calc_mode(mode)
+        sheets["Bids"].write_formula(cell, "=50+3")
+
+    with pytest.raises(InvalidInput, match=r"line 2: .* never calculated"):
+        workbook(edit)
+
+
+def test_a_formula_saved_with_no_result_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["lot id", "price", "kg"], [1, 2, 3], ["=A2", "=B2", "=C2"]):
+        book.active.append(row)
+    book.save(tmp_path / "bids.xlsx")
+    with pytest.raises(InvalidInput, match=r"line 3: .* never calculated"):
+        read_auctions(tmp_path / "bids.xlsx", Layout(**DEFAULTS, supply="5"))
+
+
+def test_a_calculated_formula_gives_its_result_even_of_zero(workbook):
+    def edit(book, sheets):
+        book.calc_on_load = False  # As a spreadsheet program saves it.
+        sheets["Bids"].write_formula("B2", "=50+3", None, 53)
+        sheets["Bids"].write_formula("C2", "=3-3", None, 0)
+
+    assert workbook(edit) == [[(53, 0)]]
+
+
+@pytest.mark.parametrize("sheet", ["Other", "Bids"])
+def test_cells_outside_the_named_columns_do_no_harm(workbook, sheet):
+    def edit(book, sheets):
+        sheets[sheet].write_formula("D2", "=1+1")
+        # XlsxWriter has no way to write this error as a cell's result.
+        sheets[sheet].write_formula("E2", "=A:A", None, "#N/A")
+        write = sheets[sheet]._xml_formula_element
+        sheets[sheet]._xml_formula_element = lambda formula, result, attributes: write(
+            formula, "#SPILL!" if result == "#N/A" else result, attributes
+        )
+        sheets[sheet].write("XFD1048576", "stray")
+
+    assert workbook(edit) == [[(2, 3)]]
+
+
+def test_a_percentage_in_a_workbook_is_read_as_shown(workbook):
+    def shown_as(number_format, number):
+        return lambda book, sheets: sheets["Bids"].write(
+            "B2", number, book.add_format({"num_format": number_format})
+        )
+
+    assert workbook(shown_as("0.000%", 0.04125)) == [[(Decimal("4.125"), 3)]]
+    assert workbook(shown_as('0.000"%"', 4.125)) == [[(Decimal("4.125"), 3)]]
