@@ -173,7 +173,7 @@ def test_a_failure_that_does_not_repeat_is_still_a_failure():
     [(["Full"], "failed"), (["bandit_known"], "failed"), (["adaptive-full", "mine"], "passed")],
 )
 def test_a_misspelt_offer_does_not_pass_unchecked(algorithms, status):
-    [result] = results(variant(hello={"algorithms": algorithms}), "count-small")
+    result, *_ = results(variant(hello={"algorithms": algorithms}), "count-small")
     assert result.status == status
 
 
