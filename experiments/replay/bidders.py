@@ -21,7 +21,7 @@ LEARNERS = ("adaptive-full", "adaptive-bandit", "full")
 MOST_STEPS_OF_ONE_LOT, MOST_STEPS_OVER_LOTS = 10**6, 30_000
 
 
-class Rounds:
+class History:
     """Each auction's values and thresholds. The thresholds stand in for M rivals who lose ties."""
 
     def __init__(self, auctions: Sequence[Auction], terms: Terms) -> None:
@@ -83,93 +83,93 @@ def _worth(auction: Auction, terms: Terms) -> Context:
     return tuple(map(Fraction, worth))
 
 
-def play_learner(rounds: Rounds, algorithm: str, seed: int) -> list[Bid]:
+def play_learner(history: History, algorithm: str, seed: int) -> list[Bid]:
     """A bid for each round, and one more for the next auction at the last one's values."""
-    market, horizon = rounds.market, len(rounds.thresholds)
+    market, horizon = history.market, len(history.thresholds)
     budget = None
-    if rounds.budget is not None:
-        budget = Budget(rounds.budget / (market.demand * horizon), horizon)
+    if history.budget is not None:
+        budget = Budget(history.budget / (market.demand * horizon), horizon)
     learner = make_learner(market, algorithm, budget=budget, seed=seed)
     sees_rivals = ALGORITHMS[algorithm].feedback == "competing"
     bids = []
-    for context, thresholds in zip(rounds.context_of, rounds.thresholds, strict=True):
-        bids.append(learner.bid(rounds.contexts[context]))
+    for context, thresholds in zip(history.context_of, history.thresholds, strict=True):
+        bids.append(learner.bid(history.contexts[context]))
         if sees_rivals:
             learner.observe(competing=thresholds)
         else:
             learner.observe(allocation=sum(map(formulas.wins, bids[-1], thresholds)))
-    return [*bids, learner.bid(rounds.contexts[rounds.context_of[-1]])]
+    return [*bids, learner.bid(history.contexts[history.context_of[-1]])]
 
 
-def last_marginal_price(rounds: Rounds) -> Integers:
+def last_marginal_price(history: History) -> Integers:
     """Just beat the latest marginal price, but bid no more than a lot's value; 0 at first."""
     targets = [0]
-    for margin in rounds.margins[:-1]:
-        ticks = targets[-1] if margin is None else rounds.terms.ticks_to_beat(margin)
-        targets.append(min(ticks, rounds.market.top_bid))
-    return _share_of_value(rounds, Fraction(1)).clip(max=np.array(targets)[:, None])
+    for margin in history.margins[:-1]:
+        ticks = targets[-1] if margin is None else history.terms.ticks_to_beat(margin)
+        targets.append(min(ticks, history.market.top_bid))
+    return _share_of_value(history, Fraction(1)).clip(max=np.array(targets)[:, None])
 
 
-def shaded_value(rounds: Rounds) -> Integers:
-    return _share_of_value(rounds, 1 - Fraction(rounds.terms.shade))
+def shaded_value(history: History) -> Integers:
+    return _share_of_value(history, 1 - Fraction(history.terms.shade))
 
 
-RULES: dict[str, Callable[[Rounds], Integers]] = {
+RULES: dict[str, Callable[[History], Integers]] = {
     "last-marginal-price": last_marginal_price,
     "shaded-value": shaded_value,
 }
 
 
-def _share_of_value(rounds: Rounds, share: Fraction) -> Integers:
-    ticks = share / rounds.market.tick
-    bids = [[int(value * ticks) for value in context] for context in rounds.contexts]
-    return np.array(bids)[rounds.context_of]
+def _share_of_value(history: History, share: Fraction) -> Integers:
+    ticks = share / history.market.tick
+    bids = [[int(value * ticks) for value in context] for context in history.contexts]
+    return np.array(bids)[history.context_of]
 
 
-def play_rule(rounds: Rounds, rule: str) -> Integers:
+def play_rule(history: History, rule: str) -> Integers:
     """Under a budget a rule stops where a learner would: once less than M is left."""
-    bids, market = RULES[rule](rounds), rounds.market
-    if rounds.budget is not None:
-        paid = (bids * rounds.won(bids)).sum(1)
-        bids[paid.cumsum() - paid > (rounds.budget - market.demand) // market.tick] = 0
+    bids, market = RULES[rule](history), history.market
+    if history.budget is not None:
+        paid = (bids * history.won(bids)).sum(1)
+        bids[paid.cumsum() - paid > (history.budget - market.demand) // market.tick] = 0
     return bids
 
 
-class Yardstick(NamedTuple):
+class Benchmark(NamedTuple):
     utility: Fraction
     bids: Integers | None
     """By round and lot; `None` where the budget binds, and the best is a mix of bids."""
 
 
-def best_fixed_bid(rounds: Rounds) -> Yardstick:
-    policies = _FixedBids(rounds)
-    if rounds.budget is None:
+def best_fixed_bid(history: History) -> Benchmark:
+    policies = _FixedBids(history)
+    if history.budget is None:
         best = policies.best_policy()
     else:
-        bound, dual, best = lagrangian_bound(policies, rounds.budget)
+        bound, dual, best = lagrangian_bound(policies, history.budget)
         if dual > 0:
-            return Yardstick(Fraction(bound), None)
-    return Yardstick(rounds.totals(best.bids[None])[2], best.bids)
+            return Benchmark(Fraction(bound), None)
+    return Benchmark(history.totals(best.bids[None])[2], best.bids)
 
 
 class _FixedBids:
     """`Policies` in which each context meets only the rivals of its own auctions."""
 
-    def __init__(self, rounds: Rounds) -> None:
-        self.rounds = rounds
+    def __init__(self, history: History) -> None:
+        self.history = history
         self.histories = defaultdict(list)
-        for context, thresholds in zip(rounds.context_of, rounds.thresholds, strict=True):
+        for context, thresholds in zip(history.context_of, history.thresholds, strict=True):
             self.histories[context].append(thresholds)
 
     def evaluate(self, bids: Integers) -> Policy:
-        _, payment, utility = self.rounds.totals(bids[None])
+        _, payment, utility = self.history.totals(bids[None])
         return Policy(bids, float(utility), payment)
 
     def best_policy(self, dual: float = 0) -> Policy:
-        market = self.rounds.market
+        market = self.history.market
         weight = float(market.alpha) + dual
         bids = [
             best_response(market, values, win_counts(market, self.histories[place]), weight).bid
-            for place, values in enumerate(self.rounds.contexts)
+            for place, values in enumerate(self.history.contexts)
         ]
-        return self.evaluate(np.array(bids)[self.rounds.context_of])
+        return self.evaluate(np.array(bids)[self.history.context_of])

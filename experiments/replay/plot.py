@@ -11,22 +11,22 @@ from paybid.experiments.replay.report import Replay
 from paybid.experiments.valuations import Integers
 from paybid.spec import formulas
 
-YARDSTICK = "best fixed bid"
+BENCHMARK = "best fixed bid"
 
 
 def save_plot(replay: Replay, path: Path) -> None:
-    rounds, terms = replay.rounds, replay.terms
+    history, terms = replay.history, replay.terms
     figure, (earned, prices) = plotting.new_figure(2)
     auctions = np.arange(1, len(replay.auctions) + 1)
-    values = np.array(rounds.contexts, float)[rounds.context_of]
+    values = np.array(history.contexts, float)[history.context_of]
 
     def running_utility(bids: Integers) -> Any:
         each = formulas.utility(
-            values, bids * float(rounds.market.tick), float(rounds.market.alpha)
+            values, bids * float(history.market.tick), float(history.market.alpha)
         )
-        return (each * rounds.won(bids)).sum(2).mean(0).cumsum() * float(rounds.money)
+        return (each * history.won(bids)).sum(2).mean(0).cumsum() * float(history.money)
 
-    margins = np.array(rounds.margins, float)
+    margins = np.array(history.margins, float)
     prices.plot(auctions, margins, ".", color="black", zorder=3, label="marginal price")
     origin = float(terms.price(0))
     for name, colour in plotting.colours(replay.bids).items():
@@ -35,9 +35,9 @@ def save_plot(replay: Replay, path: Path) -> None:
         earned.plot(auctions, running_utility(bids), style, color=colour, label=name)
         first_lot = origin + (float(terms.price(1)) - origin) * bids[:, :, 0].mean(0)
         prices.plot(auctions, first_lot, style, color=colour, linewidth=1)
-    dashed: dict[str, Any] = {"color": plotting.NEUTRAL, "linestyle": "--", "label": YARDSTICK}
+    dashed: dict[str, Any] = {"color": plotting.NEUTRAL, "linestyle": "--", "label": BENCHMARK}
     if replay.best.bids is None:
-        earned.axhline(float(replay.best.utility * rounds.money), **dashed)
+        earned.axhline(float(replay.best.utility * history.money), **dashed)
     else:
         earned.plot(auctions, running_utility(replay.best.bids[None]), **dashed)
     earned.set(title="Utility so far", xlabel="auction", ylabel="price times quantity")

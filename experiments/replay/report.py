@@ -30,21 +30,21 @@ class Replay:
         if seeds * len(auctions) * len(auctions[0].values) > MAX_BIDS:
             raise TooLarge(f"seeds times auctions times lots must be at most {MAX_BIDS:,}")
         self.auctions, self.terms = auctions, terms
-        self.rounds = rounds = bidders.Rounds(auctions, terms)
+        self.history = history = bidders.History(auctions, terms)
         self.bids: dict[str, Integers] = {}
         """Each bidder's ticks, by seed, auction and lot."""
         for name in bidders.LEARNERS:
-            runs = np.array([np.array(bidders.play_learner(rounds, name, s)) for s in self.seeds])
+            runs = np.array([np.array(bidders.play_learner(history, name, s)) for s in self.seeds])
             self.bids[name] = runs[:, :-1]
             if name == ADVISER:
                 self.next_bid = runs[0, -1]
-        self.bids |= {name: bidders.play_rule(rounds, name)[None] for name in bidders.RULES}
-        self.best = bidders.best_fixed_bid(rounds)
+        self.bids |= {name: bidders.play_rule(history, name)[None] for name in bidders.RULES}
+        self.best = bidders.best_fixed_bid(history)
 
     @cached_property
     def summary(self) -> dict[str, Any]:
         """The JSON document. Sums are exact until they become floats here."""
-        best, fixed = self.best, len(self.rounds.contexts) == 1
+        best, fixed = self.best, len(self.history.contexts) == 1
         return {
             "version": 1,
             "side": "sell" if self.terms.sells else "buy",
@@ -54,7 +54,7 @@ class Replay:
             "bidders": [self._row(name, bids) for name, bids in self.bids.items()],
             "best_fixed_bid": {
                 "bid": self._prices(best.bids[0]) if fixed and best.bids is not None else None,
-                "utility": float(best.utility * self.rounds.money),
+                "utility": float(best.utility * self.history.money),
             },
             "next_bid": {"bidder": ADVISER, "bid": self._prices(self.next_bid)},
             "unexplained_awards": self._unexplained(),
@@ -62,8 +62,8 @@ class Replay:
         }
 
     def _row(self, name: str, bids: Integers) -> dict[str, Any]:
-        lots, payment, utility = self.rounds.totals(bids)
-        terms, paid = self.terms, payment * self.rounds.money
+        lots, payment, utility = self.history.totals(bids)
+        terms, paid = self.terms, payment * self.history.money
         flow = {"spend": float(paid)}
         if terms.cap is not None:
             flow = {"revenue": float(lots * Fraction(terms.lot) * Fraction(terms.cap) - paid)}
@@ -71,7 +71,7 @@ class Replay:
             "name": name,
             "lots_won": float(lots),
             **flow,
-            "utility": float(utility * self.rounds.money),
+            "utility": float(utility * self.history.money),
             "share_of_best": float(utility / self.best.utility) if self.best.utility else None,
         }
 
@@ -86,18 +86,18 @@ class Replay:
 
     def _notes(self) -> Iterable[str]:
         yield "Rivals are assumed not to react: they bid as they did, whatever we bid."
-        if min(least[0] for least in self.rounds.thresholds) > self.rounds.market.top_bid:
+        if min(least[0] for least in self.history.thresholds) > self.history.market.top_bid:
             yield (
                 "No bid of ours can win in any auction, so the next bid means nothing: "
                 "are --lot and --values in the table's units?"
             )
-        if len(self.rounds.contexts) > 1:
+        if len(self.history.contexts) > 1:
             yield (
                 "Values vary: the best fixed bid is one for each set of values, "
                 "and the next bid takes the last auction's values."
             )
         if self.terms.budget is not None:
-            reserve = float(self.rounds.money * self.rounds.market.demand)
+            reserve = float(self.history.money * self.history.market.demand)
             yield (
                 f"Every bidder bids 0 once less than {reserve:,.15g} is left, the most that one "
                 "auction can cost. The next bid comes out of what is left."

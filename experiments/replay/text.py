@@ -17,7 +17,7 @@ def as_text(replay: Replay, ordering: str) -> str:
     lines = [
         f"{summary['auctions']:,} auctions and {summary['rival_bids']:,} rival bids, "
         f"from {first!r} to {last!r} by {ordering}.",
-        f"Lots of {terms.lot:f}: up to {replay.rounds.market.demand} an auction. "
+        f"Lots of {terms.lot:f}: up to {replay.history.market.demand} an auction. "
         f"Learners are averaged over {len(replay.seeds)} seed(s). Money is price times quantity.",
         "",
         *aligned(rows),

@@ -31,14 +31,14 @@ def test_lots_won_match_an_order_book_of_single_units(offers, supply, lot, bid, 
     terms = Terms(Decimal(lot) / 10, Decimal("0.03"), ties, Decimal("0.1") if sells else None)
     rivals = [(Decimal(10 - p if sells else p) / 100, Decimal(q) / 10) for p, q in offers]
     values = (Decimal("-0.02" if sells else "0.12"),) * 2
-    rounds = bidders.Rounds([Auction("", Decimal(supply) / 10, values, rivals, [])], terms)
+    history = bidders.History([Auction("", Decimal(supply) / 10, values, rivals, [])], terms)
 
     # Six more units for sale, and six rivals whom nobody beats, let the supply fall below demand.
     market = Market(2 * lot, supply + 6, "0.01", ties=ties)
     units = [price for price, quantity in offers for _ in range(quantity)] + [200] * 6
     ours = [3 * ticks for ticks in bid for _ in range(lot)]
     won = reference.clear(market, [1] * len(ours), ours, units).allocation
-    assert rounds.won(np.array([bid])).sum() == won // lot
+    assert history.won(np.array([bid])).sum() == won // lot
 
 
 @pytest.mark.parametrize("ties", ["win", "lose"])
@@ -133,8 +133,8 @@ def test_awards_out_of_price_order_are_counted(run):
 
 def test_values_reach_the_learner_exactly():
     auction = Auction("", Decimal(1), (Decimal(1500), Decimal(1400)), [], [])
-    rounds = bidders.Rounds([auction], Terms(Decimal(1), Decimal(20)))
-    assert (rounds.market.tick, rounds.contexts) == (Fraction(1, 75), [(1, Fraction(14, 15))])
+    history = bidders.History([auction], Terms(Decimal(1), Decimal(20)))
+    assert (history.market.tick, history.contexts) == (Fraction(1, 75), [(1, Fraction(14, 15))])
 
 
 @pytest.mark.parametrize(
