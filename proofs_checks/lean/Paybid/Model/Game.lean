@@ -24,6 +24,15 @@ structure ValidContexts (m : Market R) (contexts : Dist R (Values R)) : Prop whe
 def cleared (m : Market R) (v : Values R) (bid : Bid) (competing : List Nat) : Round R :=
   ⟨v, bid, allocation m bid competing, competing⟩
 
+/-- `Reaches c learner run s`: the learner can play the rounds `run`, latest first, and end in the
+state `s`. Here values and competing bids are arbitrary, and may depend on all that came before. -/
+inductive Reaches (c : Setting R) (learner : Learner R) : List (Round R) → State R → Prop
+  | start : Reaches c learner [] start
+  | round {run s v drawn} (competing : List Nat) :
+    Reaches c learner run s → ValidValues c.market v → drawn ∈ play c learner s v →
+    Reaches c learner (cleared c.market v drawn.1 competing :: run)
+      (update c learner s (cleared c.market v drawn.1 competing))
+
 /-- The distribution of the coming round: draw a context, draw a bid, and clear the auction. -/
 def comingRound (g : Game R) (learner : Learner R) (s : State R) : Dist R (Round R) :=
   andThen g.contexts fun v =>
