@@ -15,6 +15,7 @@ from paybid.experiments.valuations import Floats, Integers
 from paybid.spec import Market, Numeric, exact
 from paybid.spec.numbers import refusal, whole
 from paybid.spec.settings import PROBABILITY_SLACK
+from paybid.spec.validation import listed
 
 MAX_PRICE = 1000  # No value is above 1, so a higher price is in some other unit.
 ABSENT = -1  # Pads a round with fewer bids. A rival's zero would differ: it may win a tie.
@@ -64,6 +65,7 @@ class ListedRivals:
     share: float = 1.0
 
     def __post_init__(self) -> None:
+        vars(self).update(bids=[listed(prices, "bids") for prices in listed(self.bids, "bids")])
         if not self.bids:
             raise refusal("bids", "one list of prices or more", self.bids)
         for row, prices in enumerate(self.bids):
@@ -71,11 +73,13 @@ class ListedRivals:
                 _price(price, f"bids[{row}][{place}]")
         _check_positive(self.share, "share")
         if self.probabilities is not None:
-            chances = [exact(chance, "probabilities") for chance in self.probabilities]
+            given = listed(self.probabilities, "probabilities")
+            chances = [exact(chance, "probabilities") for chance in given]
             if len(chances) != len(self.bids):
                 raise refusal("probabilities", "one for each list in bids", self.probabilities)
             if min(chances) < 0 or abs(sum(chances, Fraction(-1))) > PROBABILITY_SLACK:
                 raise refusal("probabilities", "at least 0, and sum to 1", self.probabilities)
+            vars(self).update(probabilities=list(map(float, chances)))
 
     def width(self, market: Market) -> int:
         return max(map(len, self.bids))

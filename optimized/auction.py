@@ -13,6 +13,7 @@ from paybid.optimized.pair_hedge import check_size
 from paybid.optimized.pair_sums import sum_chain, sum_tight, total_mass, walk
 from paybid.optimized.semiring import MAX
 from paybid.spec import BestBid, Bid, Market, Numeric, Outcome, exact
+from paybid.spec.numbers import as_array, refusal
 from paybid.spec.rates import bid_vector_count
 from paybid.spec.validation import check_bid, check_ticks, check_values, listed
 
@@ -42,6 +43,7 @@ def units_won(bid: Bid, to_win: Sequence[int]) -> int:
 
 def thresholds(market: Market, history: Iterable[Iterable[int]]) -> Ints:
     """`round_thresholds` of each round, as a T×M array. A 2-D integer array is the quickest."""
+    history = as_array(history, "history")
     if (
         isinstance(history, np.ndarray)
         and history.ndim == 2
@@ -83,7 +85,9 @@ def best_response(
     """The best strategy for these `win_counts`, with `price_weight` in the place of α."""
     check_size(market)
     floats, caps = Grid(market).read(check_values(market, values))
-    prices = np.arange(market.top_bid + 1) * float(market.tick)
+    prices, wins = np.arange(market.top_bid + 1) * float(market.tick), as_array(wins, "wins")
+    if np.shape(wins) != (market.demand, len(prices)):
+        raise refusal("wins", f"of {market.demand} rows and {len(prices)} columns", np.shape(wins))
     utilities = np.ascontiguousarray(wins * (floats[:, None] - price_weight * prices))
     bid = np.empty(market.demand, np.int64)
     _sum_and_walk(MAX, utilities, caps, bid)

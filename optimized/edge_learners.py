@@ -56,11 +56,12 @@ class EdgeLearner(FastLearner):
 
     def edge_marginals(self, values: Iterable[Numeric], bid: Iterable[int]) -> Floats:
         """Eq. (15): for each edge of `bid`, the chance that the coming round's path has it."""
-        context = self._check_context(values)
-        ticks = np.array(check_bid(self.market, bid), np.int64)
-        if self.stopped:
-            return np.full(len(ticks), float(not ticks.any()))
-        return self._edge_marginals(context, ticks)
+        with self.held():
+            context = self._check_context(values)
+            ticks = np.array(check_bid(self.market, bid), np.int64)
+            if self.stopped:
+                return np.full(len(ticks), float(not ticks.any()))
+            return self._edge_marginals(context, ticks)
 
     def _edge_marginals(self, values: Values, bid: Ints) -> Floats:
         return self._hedge_marginals(*self._read(values), bid)
@@ -83,6 +84,7 @@ class EdgeLearner(FastLearner):
         return (dag, mass) if mass > self._least_sure else self._sum_in(LOG, values, caps)
 
     def _sum_in(self, ring: int, values: Floats, caps: Ints) -> tuple[Weighted, float]:
+        self._summed = None  # Its tables are about to be overwritten, and Ctrl-C may stop that.
         terms, rate = self._logit_terms(values)
         if len(self._weights) < len(self.keys):
             self._weights = np.empty(len(self.keys))

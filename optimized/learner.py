@@ -9,6 +9,7 @@ import numpy as np
 
 from paybid.optimized.caps import Grid
 from paybid.optimized.compiling import Floats, Ints
+from paybid.optimized.files import Known
 from paybid.spec import Bid, Learner, Settings, Values
 
 LEAST_CHANCE = 1e-250
@@ -36,6 +37,7 @@ class FastLearner(Learner):
         """1/ρ if the budget is paced, and otherwise 0."""
         self._divisor = 1 + self.alpha + self.dual_cap
         self._eta = float(settings.eta)
+        self.files: Known = {}
         self._grid = Grid(market)
         self._last_read: tuple[Values, tuple[Floats, Ints]] | None = None
 

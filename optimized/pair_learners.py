@@ -35,10 +35,11 @@ class PairLearner(FastLearner):
 
     def marginals(self, values: Iterable[Numeric]) -> Floats:
         """The chance that the coming round bids b on unit ℓ, as an M×(n+1) table."""
-        context = self._check_context(values)
-        if self.stopped:
-            return np.eye(1, self.shape[1]).repeat(self.shape[0], axis=0)
-        return self._marginals(context)
+        with self.held():
+            context = self._check_context(values)
+            if self.stopped:
+                return np.eye(1, self.shape[1]).repeat(self.shape[0], axis=0)
+            return self._marginals(context)
 
     def _marginals(self, values: Values) -> Floats:
         floats, caps = self._read(values)

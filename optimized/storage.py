@@ -4,7 +4,6 @@ import base64
 import hashlib
 import json
 import os
-import tempfile
 from dataclasses import asdict
 from fractions import Fraction
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from paybid.optimized.factory import LEARNERS
+from paybid.optimized.files import note_content, replace_file
 from paybid.optimized.learner import FastLearner
 from paybid.spec import Budget, InvalidInput, Market, Settings
 from paybid.spec.numbers import refusal
@@ -23,33 +23,34 @@ VERSION = 1
 
 
 def save_learner(learner: FastLearner, path: str | os.PathLike[str]) -> None:
-    """Write the learner, with its budget and any open round. A crash leaves the old file whole."""
+    """Write the learner, with its budget and any open round. A crash leaves the old file whole.
+
+    It is refused if the file has changed since this learner was loaded from it or saved to it.
+    """
     if not isinstance(learner, FastLearner):
         raise refusal("learner", "one of paybid.optimized", learner)
-    content = {
-        "settings": _settings_as_data(learner.settings),
-        "random": learner.random.bit_generator.state,
-        "open_round": learner.open_round,
-        "state": {name: getattr(learner, name) for name in learner.STATE},
-    }
-    saved = {"format": FORMAT, "version": VERSION, "sha256": _digest(content), "learner": content}
     target = Path(path).resolve()
     if target.is_dir() or not target.parent.is_dir():
         raise refusal("path", "a file in a folder that exists", os.fspath(path))
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as folder:
-        draft = Path(folder, target.name)
-        draft.touch(mode=0o600)  # It holds private values.
-        with draft.open("wb") as file:
-            file.write(_encode(saved))
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
+    with learner.held():
+        content = {
+            "settings": _settings_as_data(learner.settings),
+            "random": learner.random.bit_generator.state,
+            "open_round": learner.open_round,
+            "state": {name: getattr(learner, name) for name in learner.STATE},
+        }
+        heading = {"format": FORMAT, "version": VERSION, "sha256": _digest(content)}
+        replace_file(learner.files, target, _encode({**heading, "learner": content}))
 
 
 def load_learner(path: str | os.PathLike[str]) -> FastLearner:
-    content = _read(Path(path))
+    """The learner that `save_learner` wrote, with its budget and any open round."""
+    source = Path(path).resolve()
+    written = source.read_bytes()
+    content = _parse(written, Path(path))
     settings = _settings_from_data(content["settings"])
     learner = LEARNERS[settings.algorithm](settings)
+    note_content(learner.files, source, written)
     learner.random.bit_generator.state = content["random"]
     for name in learner.STATE:
         value = content["state"][name]
@@ -63,9 +64,9 @@ def load_learner(path: str | os.PathLike[str]) -> FastLearner:
     return learner
 
 
-def _read(path: Path) -> Any:
+def _parse(written: bytes, path: Path) -> Any:
     try:
-        saved = json.loads(path.read_bytes())
+        saved = json.loads(written)
     except (ValueError, RecursionError) as error:
         raise InvalidInput(f"{path} is damaged, or not a saved learner: {error}") from None
     if not isinstance(saved, dict) or saved.get("format") != FORMAT:

@@ -87,7 +87,8 @@ def clear(
     wins_ties: Sequence[bool] | None = None,
 ) -> Outcome:
     context, ticks = exact_values(market, values), check_bid(market, bid)
-    allocation = allocate(market, ticks, check_ticks(competing), wins_ties)
+    ahead = None if wins_ties is None else listed(wins_ties, "wins_ties")
+    allocation = allocate(market, ticks, check_ticks(competing), ahead)
     return settle(market, context, ticks, allocation)
 
 

@@ -2,8 +2,10 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from fractions import Fraction
 from random import Random
+from typing import Any
 
 from paybid.reference.auction import allocate, strategies
 from paybid.reference.budget import Pacer
@@ -39,8 +41,23 @@ class ListedLearner(Learner):
         self.random = Random(settings.seed)
         self.pacer = Pacer(self.market, settings.budget)
         self.history: list[RoundLoss] = []
+        self._learned: list[tuple[Values, Bid, Feedback]] = []
         # For each context: how many rounds are summed so far, and the sums.
         self._summed: dict[Context, tuple[int, dict[Bid, Number]]] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The history is made of functions, which pickle refuses, so a copy learns it again."""
+        state = super().__getstate__()
+        return {
+            name: state[name] for name in ("settings", "_learned", "rounds", "open_round", "random")
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        type(self).__init__(self, state["settings"])
+        for values, bid, feedback in state["_learned"]:
+            self._learn(values, bid, feedback)
+            self.rounds += 1
+        super().__setstate__(state)
 
     @property
     def stopped(self) -> bool:
@@ -70,8 +87,9 @@ class ListedLearner(Learner):
 
     def distribution(self, values: Iterable[Numeric]) -> Distribution:
         """The law of the coming round's bid, to fifty digits."""
-        context = tuple(map(exact, self._check_context(values)))
-        return {self._zero_bid: real(1)} if self.stopped else self.law(context)
+        with self.held():
+            context = tuple(map(exact, self._check_context(values)))
+            return {self._zero_bid: real(1)} if self.stopped else self.law(context)
 
     def law(self, values: Context) -> Distribution:
         """The distribution while the budget lasts."""
@@ -85,6 +103,7 @@ class ListedLearner(Learner):
         self.pacer.pay(payment, self.rounds + 1)
 
     def _learn(self, values: Values, bid: Bid, feedback: Feedback) -> None:
+        self._learned.append((values, bid, copy(feedback)))
         self.history.append(self.round_loss(tuple(map(exact, values)), bid, feedback))
         won = allocate(self.market, bid, feedback) if self._sees_competing else feedback
         self.pace(sum(bid[:won]) * self.market.tick)

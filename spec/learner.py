@@ -1,8 +1,10 @@
 """The learner interface: its calls, their order and their validation. No arithmetic is here."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
+from threading import RLock
 from typing import Any, SupportsFloat
 
 from paybid.spec.model import Bid, Values
@@ -26,7 +28,8 @@ Feedback = Any
 class Learner(ABC):
     """Bids round by round. A refused call raises `InvalidInput` and leaves the learner as it was.
 
-    The hooks that subclasses fill in get valid input, and are not called once the budget stops.
+    Threads may share one: its calls take turns. The hooks that subclasses fill in get valid input,
+    and are not called once the budget stops.
     """
 
     def __init__(self, settings: Settings) -> None:
@@ -36,6 +39,8 @@ class Learner(ABC):
         """The rounds recorded so far; the paper's t is one more."""
         self.open_round: tuple[Values, Bid] | None = None
         """The values and the bid of the round that awaits `observe`."""
+        self._lock = RLock()  # Questions take it too, since they share tables and caches.
+        self._half_recorded = 0  # The round being recorded. An interruption leaves it set.
         self._last_checked: tuple[object, Values] = object(), ()
         self._known_floats = {
             floats
@@ -48,27 +53,32 @@ class Learner(ABC):
 
     def bid(self, values: Iterable[Numeric]) -> Bid:
         """Draw a bid, in ticks, and open a round."""
-        if self.open_round:
-            raise _still_open("bid")
-        context = self._check_context(values)
-        bid = self._zero_bid if self.stopped else self._draw(context)
-        self.open_round = context, bid
-        return bid
+        with self._lock:
+            context = self._check_context(values)
+            if self.open_round:
+                raise _still_open("bid")
+            bid = self._zero_bid if self.stopped else self._draw(context)
+            self.open_round = context, bid
+            return bid
 
     def observe(
         self, *, competing: Iterable[int] | None = None, allocation: int | None = None
     ) -> None:
         """Close the open round with its feedback."""
-        if not self.open_round:
-            raise InvalidInput("observe needs an open round: call bid first, or use record")
-        values, bid = self.open_round
-        self._close(values, bid, competing, allocation)
+        with self._lock:
+            if self._half_recorded:
+                raise self._interruption()
+            if not self.open_round:
+                raise InvalidInput("observe needs an open round: call bid first, or use record")
+            values, bid = self.open_round
+            self._close(values, bid, competing, allocation)
 
     def withdraw(self) -> None:
         """Drop the open round, as if its bid was never asked for: nothing is learned or spent."""
-        if not self.open_round:
-            raise InvalidInput("withdraw needs an open round: call bid first")
-        self.open_round = None
+        with self.held():
+            if not self.open_round:
+                raise InvalidInput("withdraw needs an open round: call bid first")
+            self.open_round = None
 
     def record(
         self,
@@ -79,33 +89,51 @@ class Learner(ABC):
         allocation: int | None = None,
     ) -> None:
         """Learn from a whole round whose bid was chosen elsewhere."""
-        if self.open_round:
-            raise _still_open("record")
-        context, ticks = self._check_context(values), check_bid(self.market, bid)
-        check_no_overbid(self.market, context, ticks)
-        if self.stopped and any(ticks):
-            raise refusal("bid", "zero, as less than the demand is left of the budget", ticks)
-        self._close(context, ticks, competing, allocation)
+        with self._lock:
+            context, ticks = self._check_context(values), check_bid(self.market, bid)
+            if self.open_round:
+                raise _still_open("record")
+            check_no_overbid(self.market, context, ticks)
+            if self.stopped and any(ticks):
+                raise refusal("bid", "zero, as less than the demand is left of the budget", ticks)
+            self._close(context, ticks, competing, allocation)
 
     def probabilities(
         self, values: Iterable[Numeric], bids: Iterable[Iterable[int]]
     ) -> list[float]:
         """The chance of each bid in the coming round; 0 for one that overbids."""
-        context = self._check_context(values)
-        asked = [
-            check_bid(self.market, bid, f"bids[{place}]")
-            for place, bid in enumerate(listed(bids, "bids"))
-        ]
-        if self.stopped or not asked:
-            return [float(bid == self._zero_bid) for bid in asked]
-        return self._probabilities(context, asked)
+        with self._lock:
+            context = self._check_context(values)
+            asked = [
+                check_bid(self.market, bid, f"bids[{place}]")
+                for place, bid in enumerate(listed(bids, "bids"))
+            ]
+            if self.stopped or not asked:
+                return [float(bid == self._zero_bid) for bid in asked]
+            return self._probabilities(context, asked)
 
     def sample(self, values: Iterable[Numeric], count: int) -> list[Bid]:
         """Independent draws of the coming round's bid. No round is opened."""
-        context, count = self._check_context(values), whole(count, "count")
-        if count * len(context) > MAX_SAMPLED:
-            raise TooLarge(f"count times demand must be at most {MAX_SAMPLED:,}, got count {count}")
-        return [self._zero_bid] * count if self.stopped else self._sample(context, count)
+        with self._lock:
+            context, count = self._check_context(values), whole(count, "count")
+            if count * len(context) > MAX_SAMPLED:
+                raise TooLarge(f"count times demand must be at most {MAX_SAMPLED:,}, got {count}")
+            return [self._zero_bid] * count if self.stopped else self._sample(context, count)
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Keep other threads out, and refuse a learner that holds half a round."""
+        with self._lock:
+            if self._half_recorded:
+                raise self._interruption()
+            yield
+
+    def __getstate__(self) -> dict[str, Any]:
+        with self.held():
+            return {name: value for name, value in vars(self).items() if name != "_lock"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=RLock())
 
     @property
     @abstractmethod
@@ -136,6 +164,8 @@ class Learner(ABC):
         return self._sample(values, 1)[0]
 
     def _check_context(self, values: object) -> Values:
+        if self._half_recorded:
+            raise self._interruption()
         if values is self._last_checked[0]:  # Reading fractions again would double a round's time.
             return self._last_checked[1]
         context = check_values(self.market, values)
@@ -160,10 +190,18 @@ class Learner(ABC):
             name = self.settings.algorithm
             given = {"competing": competing, "allocation": allocation}
             raise refusal(f"feedback for {name}", f"{ALGORITHMS[name].feedback} alone", given)
+        self._half_recorded = self.rounds + 1
         if not self.stopped:
             self._learn(values, bid, feedback)
         self.rounds += 1
         self.open_round = None
+        self._half_recorded = 0
+
+    def _interruption(self) -> InvalidInput:
+        return InvalidInput(
+            f"this learner was interrupted while it recorded round {self._half_recorded}, so it "
+            "may hold only a part of that round: load its last saved file, and go on from there"
+        )
 
 
 def _still_open(call: str) -> InvalidInput:

@@ -5,7 +5,15 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
-from paybid.spec.numbers import Numeric, exact, in_unit_interval, one_of, refusal, whole
+from paybid.spec.numbers import (
+    Numeric,
+    check_horizon,
+    exact,
+    in_unit_interval,
+    one_of,
+    refusal,
+    whole,
+)
 
 Bid = tuple[int, ...]
 """The paper's b, in whole ticks, non-increasing."""
@@ -55,7 +63,7 @@ class Budget:
     horizon: int
 
     def __init__(self, rho: Numeric, horizon: int) -> None:
-        vars(self).update(rho=exact(rho, "rho"), horizon=whole(horizon, "horizon", least=1))
+        vars(self).update(rho=exact(rho, "rho"), horizon=check_horizon(horizon))
         if self.rho < 0:
             raise refusal("rho", "at least 0", rho)
 

@@ -1,5 +1,6 @@
 """Reading one number exactly. A float means its shortest decimal: 0.1 is one tenth."""
 
+from array import array
 from collections.abc import Collection
 from decimal import Decimal
 from fractions import Fraction
@@ -15,6 +16,7 @@ Number = Any
 
 # Wider than any float. Reading "1e999999999" would build an integer of a billion digits.
 MAX_EXPONENT = 400
+MAX_HORIZON = 10**100  # Rates and bounds are floats, and multiply the horizon by other sizes.
 
 
 class InvalidInput(ValueError):
@@ -29,10 +31,32 @@ def refusal(field: str, rule: str, given: object) -> InvalidInput:
     return InvalidInput(f"{field} must be {rule}, got {brief(given)}")
 
 
+def as_array(items: object, field: str) -> Any:
+    """numpy's view of an array, frame, series or tensor; anything else as it is.
+
+    Iterating over such an object would not do: a frame gives its columns, or their labels.
+    """
+    if not isinstance(items, array | memoryview) and not any(
+        hasattr(items, protocol) for protocol in ("__array__", "__array_interface__")
+    ):
+        return items
+    import numpy as np  # Only now, since it would triple the time to import `spec`.
+
+    if isinstance(items, np.ndarray) and type(items) is not np.ndarray and np.ma.is_masked(items):
+        raise refusal(field, "without masked entries", items)
+    return np.asarray(items)
+
+
 def exact(number: object, field: str = "number") -> Fraction:
     """A Fraction, Decimal, string, integer or float (numpy's too) as a fraction."""
     if type(number) is Fraction:
         return number
+    if not isinstance(number, Real | Decimal | str):
+        number = as_array(number, field)
+        if isinstance(number, list | tuple) or getattr(number, "ndim", 0):
+            raise refusal(field, "a number, not a list", number)
+        if hasattr(number, "ndim"):
+            number = number[()]  # type: ignore[index]
     if isinstance(number, bool) or not isinstance(number, Real | Decimal | str):
         raise refusal(field, "a number", number)
     if isinstance(number, Rational):
@@ -61,6 +85,13 @@ def whole(number: object, field: str, least: int = 0) -> int:
     if value.denominator != 1 or value < least:
         raise refusal(field, f"a whole number, at least {least}", number)
     return int(value)
+
+
+def check_horizon(horizon: object) -> int:
+    rounds = whole(horizon, "horizon", least=1)
+    if rounds > MAX_HORIZON:
+        raise TooLarge(f"horizon must be at most {MAX_HORIZON:.0e} rounds")
+    return rounds
 
 
 def one_of(name: object, field: str, choices: Collection[str]) -> str:

@@ -11,6 +11,7 @@ from paybid.spec.model import Budget, Market
 from paybid.spec.numbers import (
     InvalidInput,
     Numeric,
+    check_horizon,
     exact,
     in_unit_interval,
     one_of,
@@ -90,7 +91,7 @@ def resolve(market: Market, algorithm: str, options: Options, count_edges: EdgeC
         raise refusal("budget", "a Budget", budget)
     horizon = budget.horizon if budget else None
     if "horizon" in given:
-        horizon = whole(given["horizon"], "horizon", least=1)
+        horizon = check_horizon(given["horizon"])
     seed = whole(given["seed"], "seed") if "seed" in given else None
     decay = one_of(given.get("decay", kind.decay), "decay", ("none", "sqrt"))
     contexts = check_contexts(market, given.get("contexts")) if "contexts" in taken else {}

@@ -10,7 +10,7 @@ from itertools import accumulate
 from typing import Any
 
 from paybid.spec.model import Bid, Market, Values
-from paybid.spec.numbers import InvalidInput, exact, in_unit_interval, refusal, whole
+from paybid.spec.numbers import InvalidInput, as_array, exact, in_unit_interval, refusal, whole
 
 # A float sum of M numbers is off by less than M·2⁻⁵³ of itself; this leaves a hundredfold margin.
 ROUNDING_PER_UNIT = 1e-14
@@ -20,6 +20,7 @@ def listed(items: Any, field: str) -> Sequence[Any]:
     """Any ordered collection as a sequence."""
     if type(items) is list or type(items) is tuple:
         return items
+    items = as_array(items, field)
     # A float32 would gain digits from `tolist`, and with them another shortest decimal.
     if getattr(items, "ndim", 0) and getattr(getattr(items, "dtype", 0), "char", "f") not in "ef":
         return items.tolist()  # type: ignore[no-any-return]

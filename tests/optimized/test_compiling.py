@@ -27,8 +27,8 @@ def copy(tmp_path):
     return tmp_path
 
 
-def count(copy, **environment):
-    command = [sys.executable, "-c", COUNT]
+def count(copy, first="", **environment):
+    command = [sys.executable, "-c", first + COUNT]
     return int(subprocess.check_output(command, cwd=copy, env=os.environ | environment))
 
 
@@ -44,3 +44,27 @@ def test_no_folder_can_be_written(copy):
     blocked = copy / "paybid/optimized/__pycache__"
     blocked.touch()
     assert count(copy, HOME=str(blocked), XDG_CACHE_HOME=str(blocked), NUMBA_CACHE_DIR="") == 3
+
+
+def test_a_change_to_a_constant_from_spec_is_compiled(copy):
+    count(copy)
+    validation, cache = copy / "paybid/spec/validation.py", copy / "paybid/optimized/__pycache__"
+    before = set(cache.glob("*.nbc"))
+    validation.write_text(validation.read_text("utf-8").replace("1e-14", "1e-13"), "utf-8")
+    count(copy)
+    assert set(cache.glob("*.nbc")) > before
+
+
+@pytest.mark.parametrize("damaged", ["*.nbi", "*.nbc"])
+def test_a_cut_file_in_the_cache_is_written_again(copy, damaged):
+    count(copy)
+    files = list((copy / "paybid/optimized/__pycache__").glob(damaged))
+    for file in files:
+        file.write_bytes(file.read_bytes()[:40])
+    assert files and count(copy) == 3
+    assert max(file.stat().st_size for file in files) > 40
+
+
+def test_a_full_disk_only_costs_the_cache(copy):
+    full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))"
+    assert count(copy, first=full) == count(copy) == 3

@@ -1,6 +1,8 @@
 """A saved learner goes on as if it had never stopped, and a bad file is refused."""
 
 import json
+import os
+import stat
 import subprocess
 import sys
 from pathlib import Path
@@ -113,6 +115,85 @@ def test_a_failed_save_leaves_the_old_file_and_nothing_else(saved, monkeypatch):
     with pytest.raises(OSError, match="no space"):
         save_learner(midway("bandit-known"), saved)
     assert (saved.read_bytes(), list(saved.parent.iterdir())) == (before, [saved])
+
+
+def test_of_two_learners_from_one_file_only_one_goes_on(saved, tmp_path):
+    (tmp_path / "link").symlink_to(saved)
+    first, second = load_learner(saved), load_learner(tmp_path / "link")
+    for _ in range(2):
+        go_on(first, 1)
+        save_learner(first, saved)
+    go_on(second, 3)
+    save_learner(second, tmp_path / "elsewhere.json")
+    with pytest.raises(InvalidInput, match="has changed since this learner"):
+        save_learner(second, saved)
+    assert load_learner(saved).rounds == first.rounds
+
+
+def test_a_learner_notices_a_change_to_the_file_that_it_wrote(saved):
+    first = midway("full")
+    save_learner(first, saved)
+    second = load_learner(saved)
+    go_on(second, 1)
+    save_learner(second, saved)
+    with pytest.raises(InvalidInput, match="has changed since this learner"):
+        save_learner(first, saved)
+
+
+RACER = """
+import sys
+from paybid.optimized import load_learner, save_learner
+from paybid.spec import InvalidInput
+print(flush=True)
+sys.stdin.read()
+saves = 0
+while saves < 40:
+    learner = load_learner(sys.argv[1])
+    learner.rounds += 1
+    try:
+        save_learner(learner, sys.argv[1])
+        saves += 1
+    except InvalidInput:
+        pass
+"""
+
+
+def test_processes_that_race_lose_no_round(saved):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    racers = [subprocess.Popen([sys.executable, "-c", RACER, saved], **pipes) for _ in range(3)]
+    for racer in racers:
+        racer.stdout.readline()
+    for racer in racers:
+        racer.stdin.close()
+    assert [racer.wait(120) for racer in racers] == [0, 0, 0]
+    assert load_learner(saved).rounds == 20 + 3 * 40
+
+
+def test_the_file_is_synced_before_it_is_renamed_and_the_folder_after(saved, monkeypatch):
+    learner, synced = load_learner(saved), []
+    go_on(learner, 1)
+
+    def note(descriptor):
+        synced.append((stat.S_ISDIR(os.fstat(descriptor).st_mode), load_learner(saved).rounds))
+
+    monkeypatch.setattr("os.fsync", note)
+    save_learner(learner, saved)
+    assert synced == [(False, 20), (True, 21)]
+
+
+KILLED = """
+import os, sys
+from paybid.optimized import load_learner, save_learner
+os.fsync = lambda descriptor: os._exit(9)
+save_learner(load_learner(sys.argv[1]), sys.argv[1])
+"""
+
+
+def test_what_a_killed_save_left_goes_with_the_next_save(saved):
+    assert subprocess.run([sys.executable, "-c", KILLED, saved]).returncode == 9
+    save_learner(load_learner(saved), saved)
+    assert list(saved.parent.iterdir()) == [saved]
+    assert stat.S_IMODE(saved.stat().st_mode) == 0o600
 
 
 def test_a_missing_folder_is_named(tmp_path):
