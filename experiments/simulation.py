@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from os import PathLike
 
 import numpy as np
-from joblib import Parallel, cpu_count, delayed
+from joblib import cpu_count, delayed
 
 from paybid.experiments.baseline import baseline
 from paybid.experiments.bounds import upper_bound
@@ -13,6 +13,7 @@ from paybid.experiments.playing import Trace, build_learner, play
 from paybid.experiments.results import Runs, Simulation
 from paybid.experiments.scenario import Scenario
 from paybid.experiments.valuations import Integers
+from paybid.experiments.workers import in_workers
 from paybid.spec import Market, Numeric, TooLarge
 from paybid.spec.numbers import refusal, whole
 from paybid.spec.validation import listed
@@ -59,7 +60,7 @@ def simulate(
     jobs = [delayed(baseline)(scenario, seed, checkpoints) for seed in chosen]
     jobs += [delayed(_run)(name, scenario, seed, checkpoints) for name in names for seed in chosen]
     done = []
-    for result in Parallel(min(workers, len(jobs)), return_as="generator", batch_size=1)(jobs):
+    for result in in_workers(jobs, min(workers, len(jobs))):
         done.append(result)
         if progress:
             progress(len(done), len(jobs))

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 from paybid import reference
 from paybid.proofs_checks import cases
-from paybid.proofs_checks.registry import SEED, Result, hypothesis_settings
+from paybid.proofs_checks.registry import SEED, Result, hypothesis_settings, repeatable
 from paybid.reference.auction import allocate
 from paybid.spec import ALGORITHMS, PAPER_ALGORITHMS, Bid, Budget, InvalidInput, Learner, Market
 from paybid.spec.settings import Context
@@ -180,8 +180,8 @@ def drive(algorithm: str, make_learner: MakeLearner, runs: int, deep: bool) -> C
     """Let Hypothesis drive the adversary. Counts the runs, and those that met each hard case."""
     tally: Counter[str] = Counter()
     machine: Any = hypothesis.seed(SEED.get())(lambda: Adversary(algorithm, make_learner, tally))
-    settings = hypothesis.settings(hypothesis_settings(runs, deep), stateful_step_count=STEPS)
-    stateful.run_state_machine_as_test(machine, settings=settings)
+    with repeatable():
+        stateful.run_state_machine_as_test(machine, settings=hypothesis_settings(runs, deep, STEPS))
     return tally
 
 

@@ -1,6 +1,5 @@
 """The ledger: run the checks on some statements, and give each statement its verdict."""
 
-import os
 import re
 import time
 import traceback
@@ -11,8 +10,9 @@ from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 from hypothesis.configuration import set_hypothesis_home_dir
-from joblib import Parallel, cpu_count, delayed
+from joblib import cpu_count, delayed
 
+from paybid.experiments.workers import in_workers
 from paybid.proofs_checks.registry import Check, Kind, Result, all_checks
 from paybid.spec import InvalidInput
 from paybid.spec.statements import Statement, Verdict, errata_on, statements
@@ -133,12 +133,9 @@ def gather(checks: Sequence[Check], deep: bool = False, seed: int = 0) -> Iterat
     """Run registered checks on all cores, and yield each one's evidence as it ends."""
     worthwhile = len(checks) if deep else len(checks) // CHECKS_PER_WORKER
     workers = max(1, min(cpu_count(), worthwhile))
-    # Workers would otherwise import the current folder's modules ahead of Python's own.
-    os.environ["PYTHONSAFEPATH"] = "1"
     with TemporaryDirectory() as scratch:
-        yield from Parallel(workers, return_as="generator_unordered", batch_size=1)(
-            delayed(_attempt_named)(check.name, deep, seed, scratch) for check in checks
-        )
+        jobs = (delayed(_attempt_named)(check.name, deep, seed, scratch) for check in checks)
+        yield from in_workers(jobs, workers, order="any")
 
 
 def _attempt_named(name: str, deep: bool, seed: int, scratch: str) -> Evidence:

@@ -28,14 +28,14 @@ class Implication:
     near_miss: Any
 
     def prove(self) -> None:
-        verdict, solver = self._solve(z3.Not(self.claim))
-        assert verdict != z3.sat, f"{self.claim} is false at {solver.model()}"
-        assert verdict == z3.unsat, f"z3 could not decide {self.claim}"
+        refuting = self._model(self.claim)
+        assert refuting is None, f"{self.claim} is false at {refuting}"
         # A model of this is also a model of the hypotheses.
-        verdict, _ = self._solve(z3.Not(self.near_miss))
-        assert verdict == z3.sat, f"vacuous: the false claim {self.near_miss} was not rejected"
+        rejecting = self._model(self.near_miss)
+        assert rejecting is not None, f"vacuous: the false claim {self.near_miss} was not rejected"
 
-    def _solve(self, extra: Any) -> tuple[Any, Any]:
+    def _model(self, claim: Any) -> Any:
+        """Where the hypotheses hold and `claim` does not; `None` if that is nowhere."""
         # In a shared context, z3's search depends on what it solved before.
         context = z3.Context()
         solver = z3.Cond(
@@ -45,8 +45,14 @@ class Implication:
             context,
         ).solver()
         solver.set(rlimit=Z3_STEP_LIMIT, timeout=Z3_TIME_LIMIT_MS)
-        solver.add(z3.And(*self.hypotheses, extra).translate(context))
-        return solver.check(), solver
+        solver.add(z3.And(*self.hypotheses, z3.Not(claim)).translate(context))
+        verdict = solver.check()
+        if verdict == z3.unknown:
+            reason = solver.reason_unknown()
+            if "keyboard" in reason:  # z3 catches Ctrl-C itself.
+                raise KeyboardInterrupt
+            raise AssertionError(f"z3 could not decide {claim}: {reason}")
+        return solver.model() if verdict == z3.sat else None
 
 
 @dataclass(frozen=True)

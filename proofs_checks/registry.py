@@ -1,17 +1,21 @@
 """Checks declare the statements that they bear on and the kind of evidence that they are.
 
-A check is a function named for its claim. It fails by raising, and a check that ran no case fails.
+A check is a function named for its claim. It fails by raising or by returning `False`, and a check
+that ran no case fails.
 """
 
 import pkgutil
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from importlib import import_module
+from numbers import Real
 from typing import Any, Literal, TypeVar
 from unittest.mock import patch
 
 import hypothesis
+import numpy as np
 from hypothesis.internal.conjecture.providers import HypothesisProvider
 from hypothesis.strategies import SearchStrategy
 
@@ -55,16 +59,9 @@ class Check:
         if not __debug__:
             raise RuntimeError("the checks are assertions, which Python's -O switches off")
         SEED.set(seed)
-        # Hypothesis would mix in numbers that it finds in the source of whatever is imported, so
-        # that a run depended on the checks before it and on how paybid was installed.
-        with patch.object(HypothesisProvider, "_maybe_draw_constant", _no_constant, create=True):
-            result = self.body(deep)
+        result = self.body(deep)
         assert result.cases > 0, f"{self.name} ran no case"
         return result
-
-
-def _no_constant(*_: object, **__: object) -> None:
-    return None
 
 
 _CHECKS: dict[str, Check] = {}
@@ -92,9 +89,36 @@ def check(ids: Ids, kind: Kind) -> Decorator[Any]:
 
 def counterexample(ids: Ids, scope: str) -> Decorator[Any]:
     """The function asserts that a claim fails on one instance, and returns what it computed."""
-    return lambda function: register(
-        function, ids, "counterexample", lambda deep: Result(1, scope, function()), scope
-    )
+
+    def decorate(function: Function) -> Function:
+        def body(deep: bool) -> Result:
+            finding = function()
+            assert isinstance(finding, str), (
+                f"it should say what it found, but returned {finding!r}"
+            )
+            return Result(1, scope, finding)
+
+        return register(function, ids, "counterexample", body, scope)
+
+    return decorate
+
+
+def _ratio(returned: object) -> float | None:
+    """Judge what a check returned for one case: nothing, a truth value, or a ratio to a bound."""
+    if returned is None:
+        return None
+    if isinstance(returned, bool | np.bool_):
+        assert returned, "the check returned False"
+        return None
+    assert isinstance(returned, Real), f"a check returns a truth value or a ratio, not {returned!r}"
+    assert returned <= 1, f"{float(returned):.6g} times the bound"
+    return float(returned)
+
+
+def _tally(ratios: Sequence[float | None], scope: str) -> Result:
+    worst = max((ratio for ratio in ratios if ratio is not None), default=None)
+    finding = "" if worst is None else f"worst ratio to the bound {worst:.3g}"
+    return Result(len(ratios), scope, finding)
 
 
 @dataclass(frozen=True)
@@ -106,36 +130,51 @@ class Scope:
 
 
 def exhaustive(ids: Ids, scope: Scope) -> Decorator[Any]:
-    """The function takes one case, and runs on all of them."""
+    """The function takes one case, and runs on all of them. It may return as under `sampled`."""
 
     def decorate(function: Function) -> Function:
         def body(deep: bool) -> Result:
-            count = 0
+            ratios = []
             for case in scope.cases(deep):
                 try:
-                    function(case)
+                    ratios.append(_ratio(function(case)))
                 except Exception as failure:
                     failure.add_note(f"Failing case: {case}")
                     raise
-                count += 1
-            return Result(count, scope.describe(deep))
+            return _tally(ratios, scope.describe(deep))
 
         return register(function, ids, "exhaustive", body, scope.describe(False))
 
     return decorate
 
 
-def hypothesis_settings(examples: int, deep: bool) -> hypothesis.settings:
-    """Use it with `hypothesis.seed(SEED.get())`, so that a deep run can be repeated."""
+def hypothesis_settings(examples: int, deep: bool, steps: int = 50) -> hypothesis.settings:
+    """All that affects a search is stated, since the rest comes from the user's own profile."""
     return hypothesis.settings(
         max_examples=examples * DEEP_FACTOR if deep else examples,
+        stateful_step_count=steps,
+        backend="hypothesis",
+        phases=list(hypothesis.Phase),
         derandomize=not deep,
         database=None,
         deadline=None,
+        verbosity=hypothesis.Verbosity.normal,
         print_blob=False,
         report_multiple_bugs=False,
         suppress_health_check=list(hypothesis.HealthCheck),
     )
+
+
+def repeatable() -> AbstractContextManager[object]:
+    """Hypothesis mixes in numbers that it finds in the source of whatever is imported. A run would
+    then depend on the checks before it, and on how paybid was installed. No setting stops that."""
+    method = "_maybe_draw_constant"
+    if not hasattr(HypothesisProvider, method):
+        raise RuntimeError(
+            f"paybid cannot make Hypothesis {hypothesis.__version__} repeatable, as it has no "
+            f"{method}: install a version from 6.140 to 6.179"
+        )
+    return patch.object(HypothesisProvider, method, lambda *_, **__: None)
 
 
 def sampled(ids: Ids, cases: SearchStrategy[Any], scope: str, examples: int = 50) -> Decorator[Any]:
@@ -153,16 +192,13 @@ def sampled(ids: Ids, cases: SearchStrategy[Any], scope: str, examples: int = 50
             @hypothesis_settings(examples, deep)
             @hypothesis.given(cases)
             def search(case: Any) -> None:
-                ratio = function(case)
+                ratios.append(ratio := _ratio(function(case)))
                 if ratio is not None:
-                    hypothesis.target(float(ratio))
-                    assert ratio <= 1, f"{float(ratio):.6g} times the bound"
-                ratios.append(ratio)
+                    hypothesis.target(ratio)
 
-            search()
-            worst = max((float(ratio) for ratio in ratios if ratio is not None), default=None)
-            finding = "" if worst is None else f"worst ratio to the bound {worst:.3g}"
-            return Result(len(ratios), scope, finding)
+            with repeatable():
+                search()
+            return _tally(ratios, scope)
 
         return register(function, ids, "sampled", body, scope)
 

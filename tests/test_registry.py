@@ -1,11 +1,17 @@
 """The registry, the provers and the verdicts reject what they should."""
 
+import os
+import signal
+import threading
 from fractions import Fraction
 
+import hypothesis
+import numpy as np
 import pytest
 import sympy
 import z3
 from hypothesis import strategies as st
+from hypothesis.internal.conjecture import providers
 
 from paybid.proofs_checks import ledger, proving, registry
 from paybid.proofs_checks.proving import Identity, Implication
@@ -58,6 +64,61 @@ def test_a_crash_is_a_failure_that_names_its_case(declare):
 def test_a_ratio_above_one_fails_with_its_smallest_case(declare):
     check = declare(registry.sampled("eq-1", st.integers(0, 99), ""), lambda case: case / 40)
     assert "case=41" in ledger.attempt(check).failure
+
+
+RETURNS_THAT_FAIL = [False, np.False_, sympy.false, 7, float("nan"), "wrong", [False], iter([])]
+
+
+@pytest.mark.parametrize("returned", RETURNS_THAT_FAIL, ids=repr)
+@pytest.mark.parametrize(
+    "decorator",
+    [registry.sampled("eq-1", st.just(0), ""), registry.exhaustive("eq-1", listing(0))],
+    ids=["sampled", "exhaustive"],
+)
+def test_what_a_check_returns_is_never_ignored(declare, decorator, returned):
+    assert ledger.attempt(declare(decorator, lambda case: returned)).failure
+
+
+def test_true_passes_and_is_no_ratio(declare):
+    check = declare(registry.sampled("eq-1", st.just(0), ""), lambda case: True)
+    assert check.run() == Result(1, "")
+
+
+@pytest.mark.parametrize("returned", [False, None, iter([])], ids=["false", "none", "generator"])
+def test_a_counterexample_must_say_what_it_found(declare, returned):
+    assert ledger.attempt(declare(registry.counterexample("eq-1", ""), lambda: returned)).failure
+
+
+def test_a_users_hypothesis_profile_changes_nothing():
+    ours = vars(registry.hypothesis_settings(10, deep=False)).copy()
+    theirs = hypothesis.settings(
+        phases=[hypothesis.Phase.generate],
+        verbosity=hypothesis.Verbosity.quiet,
+        backend="hypothesis-urandom",
+        stateful_step_count=1,
+    )
+    before = hypothesis.settings.get_current_profile_name()
+    hypothesis.settings.register_profile("theirs", theirs)
+    hypothesis.settings.load_profile("theirs")
+    try:
+        under_theirs = vars(registry.hypothesis_settings(10, deep=False))
+    finally:
+        hypothesis.settings.load_profile(before)
+    assert {name for name in ours if ours[name] != under_theirs[name]} <= {"_fallback"}
+
+
+def test_no_case_comes_from_the_constants_in_the_source(declare, monkeypatch):
+    def constants():
+        raise AssertionError("Hypothesis looked for constants")
+
+    monkeypatch.setattr(providers, "_get_local_constants", constants)
+    assert declare(registry.sampled("eq-1", st.integers(), ""), lambda case: None).run().cases
+
+
+def test_a_hypothesis_that_cannot_be_made_repeatable_is_named(declare, monkeypatch):
+    monkeypatch.delattr(providers.HypothesisProvider, "_maybe_draw_constant")
+    check = declare(registry.sampled("eq-1", st.just(0), ""), lambda case: None)
+    assert hypothesis.__version__ in ledger.attempt(check).failure
 
 
 def test_the_worst_ratio_is_reported(declare):
@@ -120,6 +181,29 @@ def test_an_undecided_claim_is_not_proved(monkeypatch):
     monkeypatch.setattr(proving, "Z3_STEP_LIMIT", 1)
     with pytest.raises(AssertionError, match="could not decide"):
         claim.prove()
+
+
+def hard_near_miss():
+    """The claim is immediate, but to reject the near miss z3 must search for a long time."""
+    a, b, c = z3.Ints("a b c")
+    return Implication([a > 0], a >= 0, a * a * a + b * b * b + c * c * c != 33)
+
+
+def test_a_time_out_is_not_called_vacuous(monkeypatch):
+    monkeypatch.setattr(proving, "Z3_TIME_LIMIT_MS", 200)
+    with pytest.raises(AssertionError, match="could not decide"):
+        hard_near_miss().prove()
+
+
+def test_ctrl_c_inside_z3_stops_the_run(monkeypatch):
+    monkeypatch.setattr(proving, "Z3_STEP_LIMIT", 0)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            hard_near_miss().prove()
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 @pytest.mark.parametrize(

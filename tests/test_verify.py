@@ -16,7 +16,6 @@ from tests.command import MAIN, exit_status
 def verify(monkeypatch, capsys, tmp_path):
     """Runs the command in this process, so that a test can corrupt a formula."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PYTHONSAFEPATH", "")
     monkeypatch.setattr(ledger, "cpu_count", lambda: 1)
 
     def run(*arguments):
