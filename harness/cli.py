@@ -3,11 +3,14 @@
 import gc
 import pkgutil
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from importlib import import_module
+from typing import Annotated, TextIO, cast
 
 import typer
 
 from paybid.harness import commands
+from paybid.harness.outputs import Tolerant
 from paybid.spec import InvalidInput
 
 EXTRAS = {
@@ -26,8 +29,21 @@ app = typer.Typer(
 )
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"paybid {version('paybid')}")
+        raise typer.Exit
+
+
 @app.callback()
-def paybid() -> None:
+def paybid(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
     """Check a paper on bidding in pay-as-bid auctions, and implementations of it.
 
     \b
@@ -43,6 +59,15 @@ for found in pkgutil.iter_modules(commands.__path__):
 
 def main() -> None:
     gc.set_threshold(100_000)  # A large table is a million objects, and has no cycles to find.
+    out, errors = (cast(TextIO, Tolerant(stream)) for stream in (sys.stdout, sys.stderr))
+    with redirect_stdout(out), redirect_stderr(errors):
+        try:
+            _run()
+        finally:
+            out.flush()
+
+
+def _run() -> None:
     try:
         app(prog_name="paybid")
     except (InvalidInput, OSError) as error:

@@ -44,6 +44,34 @@ def test_every_package_is_listed_for_the_wheel():
     assert found == set(SETUP["packages"])
 
 
+def copy_of_the_tree(folder):
+    ignored = shutil.ignore_patterns(".*", "__pycache__", "build", "*.egg-info")
+    return shutil.copytree(ROOT, folder / "tree", ignore=ignored)
+
+
+def test_pytest_stops_if_the_install_is_not_the_tree(tmp_path):
+    tree = copy_of_the_tree(tmp_path)
+    command = [sys.executable, "-m", "pytest", "--collect-only", "tests/test_repair_page.py"]
+    run(*command, cwd=tree)
+    with (tree / "spec/formulas.py").open("a") as formulas:
+        formulas.write("utility = None\n")
+    done = subprocess.run(command, cwd=tree, capture_output=True, text=True)
+    assert done.returncode == pytest.ExitCode.USAGE_ERROR
+    assert "spec/formulas.py in this tree is not what is installed" in done.stderr
+
+
+@pytest.mark.external
+def test_the_sdist_has_all_that_its_tests_need(tmp_path):
+    tree = copy_of_the_tree(tmp_path)
+    run(sys.executable, "-m", "build", "--sdist", cwd=tree)
+    [archive] = tree.glob("dist/*.tar.gz")
+    shutil.unpack_archive(archive, tmp_path)
+    [unpacked] = tmp_path.glob("paybid-*")
+    run(sys.executable, "-m", "pytest", "--collect-only", cwd=unpacked)
+    needed = [path for name in ("tests", "docs") for path in (tree / name).rglob("*.*")]
+    assert [path for path in needed if not (unpacked / path.relative_to(tree)).exists()] == []
+
+
 @pytest.mark.external
 def test_from_a_wheel_and_from_a_git_url(tmp_path):
     source, project, tools = tmp_path / "source", tmp_path / "project", tmp_path / "venv/bin"

@@ -1,6 +1,5 @@
 """`paybid check`."""
 
-import os
 import signal
 import sys
 from contextlib import ExitStack
@@ -92,7 +91,7 @@ def command(
             if not case:
                 saved.keep(result, save, program.arguments, timeout)
         if result.status != "not-checked":
-            _say(text.describe(result, brief=len(failed) > FAILURES_IN_FULL))
+            print(text.describe(result, brief=len(failed) > FAILURES_IN_FULL), flush=True)
 
     # The program is in a process group of its own, so it must be stopped on the way out.
     for ending in (signal.SIGTERM, signal.SIGHUP):
@@ -112,7 +111,7 @@ def command(
                 on_result=show,
             )
     with ExitStack() as outputs:  # Each is written even if another cannot be.
-        outputs.callback(_say, text.summary(report))
+        outputs.callback(print, text.summary(report))
         if json:
             outputs.callback(
                 json.write_bytes, msgspec.json.format(msgspec.json.encode(report)) + b"\n"
@@ -123,11 +122,3 @@ def command(
         nothing = "nothing could be checked: the program offers none of what was chosen"
         raise InvalidInput("; ".join(report.uncheckable) or nothing)
     raise typer.Exit(report.exit_status)
-
-
-def _say(words: str) -> None:
-    """If the reader has gone, as `head` does, the run goes on for its files and its exit status."""
-    try:
-        print(words, flush=True)
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
