@@ -66,6 +66,9 @@ theorem IsDist.expect_le_expect (h : IsDist d) (le : ∀ p ∈ d, f p.1 ≤ g p.
     expect d f ≤ expect d g :=
   sum_le_sum fun p hp => mul_le_mul_left (le p hp) (h.nonneg p hp)
 
+theorem IsDist.expect_mono (h : IsDist d) (le : ∀ x, f x ≤ g x) : expect d f ≤ expect d g :=
+  h.expect_le_expect fun p _ => le p.1
+
 theorem IsDist.expect_le (h : IsDist d) {c : R} (le : ∀ p ∈ d, f p.1 ≤ c) : expect d f ≤ c :=
   h.expect_const c ▸ h.expect_le_expect (g := fun _ => c) le
 

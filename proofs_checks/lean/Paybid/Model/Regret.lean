@@ -15,6 +15,14 @@ def logBids (m : Market R) : R := log ((bidVectors m.top m.demand).length : R)
 /-- The edges of all the contexts' DAGs, each once, but for those into the sink. -/
 def unionEdges (g : Game R) : List Edge := (g.contexts.flatMap fun p => edges g.market p.1).eraseDups
 
+/-- E, the number of edges in all the contexts' DAGs, with those into the sink. -/
+def unionEdgeCount (g : Game R) : Nat :=
+  (unionEdges g).length +
+    (g.contexts.flatMap fun p => nodes g.market p.1 g.market.demand).eraseDups.length
+
+/-- The rates η_t = η/√t. -/
+def decaying (eta : R) (t : Nat) : R := eta / sqrt (t : R)
+
 /-- 1 + α, and under a budget 1 + α + 1/ρ: what Eq. (16) divides by. -/
 def lossScale (c : Setting R) : R := 1 + c.market.alpha + dualCap c
 
