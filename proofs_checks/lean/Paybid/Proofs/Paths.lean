@@ -118,6 +118,12 @@ theorem mem_paths {path : Path} :
     path ∈ paths m v ↔ ∃ bid, IsStrategy m v bid ∧ pathOf m bid = path := by
   simp only [paths_eq, List.mem_map, mem_strategies]
 
+theorem bidOf_isStrategy {path : Path} (h : path ∈ paths m v) :
+    IsStrategy m v (bidOf path) ∧ pathOf m (bidOf path) = path := by
+  obtain ⟨bid, strategy, rfl⟩ := mem_paths.mp h
+  rw [bidOf_pathOf]
+  exact ⟨strategy, rfl⟩
+
 /-- No node is a dead end: a bid of 0 always fits. -/
 theorem pathsFrom_ne_nil (hv : ValidValues m v) {steps : Nat} (fits : u.Fits m v)
     (room : u.layer + steps ≤ m.demand) : pathsFrom m v steps u ≠ [] := by
@@ -151,6 +157,13 @@ theorem layer_of_mem_nodes {layer : Nat} (h : u ∈ nodes m v layer) : u.layer =
   | succ layer ih =>
     obtain ⟨e, ⟨w, hw, he⟩, rfl⟩ := mem_nodes_succ.mp h
     rw [layer_head he, ih hw]
+
+theorem fits_of_mem_nodes {layer : Nat} (h : u ∈ nodes m v layer) : u.Fits m v := by
+  cases layer with
+  | zero => exact List.mem_singleton.mp h ▸ source_fits
+  | succ layer =>
+    obtain ⟨e, ⟨_, _, out⟩, rfl⟩ := mem_nodes_succ.mp h
+    exact (mem_outEdges.mp out).2.2
 
 /-- A path from a reached node is the end of a path from the source. -/
 theorem exists_path_through {layer steps : Nat} {rest : Path} (h : u ∈ nodes m v layer)

@@ -141,6 +141,13 @@ theorem mem_comingRound {r : Round R × R} (h : r ∈ comingRound g learner s) :
   obtain ⟨drawn, hd, _, last, rfl⟩ := mem_andThen.mp inner
   exact ⟨context, hc, drawn, hd, by rw [mem_certain.mp last]⟩
 
+theorem valid_of_mem_comingRound (hc : ValidContexts g.market g.contexts)
+    (plays : PlaysStrategies g.market learner) {r : Round R × R} (h : r ∈ comingRound g learner s) :
+    ValidValues g.market r.1.values ∧ IsStrategy g.market r.1.values r.1.bid := by
+  obtain ⟨context, member, drawn, played, round⟩ := mem_comingRound h
+  have hv := hc.values context member
+  exact round ▸ ⟨hv, (play_overStrategies plays hv).isStrategy drawn played⟩
+
 theorem mem_states_succ {t : Nat} {q : State R × R} (h : q ∈ states g learner (t + 1)) :
     ∃ p ∈ states g learner t, ∃ r ∈ comingRound g learner p.1,
       q.1 = update g.toSetting learner p.1 r.1 := by
