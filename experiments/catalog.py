@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paybid.experiments.bounds import lower_bound
 from paybid.experiments.rivals import ListedRivals, Phase, UniformRivals
 from paybid.experiments.valuations import ListedValues, UniformValues, Valuations
 from paybid.spec import Market
+from paybid.spec.bounds import lower_bound
 from paybid.spec.numbers import refusal
 
 DEFAULT_HORIZON = 10_000

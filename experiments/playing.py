@@ -46,7 +46,7 @@ def build_learner(name: str, scenario: Scenario, seed: int = 0) -> Learner:
 
 def play(learner: Learner, rounds: Rounds, checkpoints: Integers) -> Trace:
     """The accounts are kept here, from the bids alone, so an overspend would show."""
-    full_information = ALGORITHMS[learner.settings.algorithm].feedback == "competing"
+    full_information = learner.feedback == "competing"
     bid_for, observe = learner.bid, learner.observe
     utilities, payments, duals, stopped_after = [], [], [], None
     for start, stop in pairwise([0, *checkpoints.tolist()]):

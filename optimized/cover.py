@@ -11,8 +11,7 @@ import numpy as np
 
 from paybid.optimized.caps import Grid, has_edge, last_bids
 from paybid.optimized.compiling import Ints, inner, kernel
-from paybid.spec import Market
-from paybid.spec.settings import Context
+from paybid.spec import Context, Market
 
 
 @inner

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from paybid.optimized.factory import LEARNERS
+from paybid.optimized.factory import learner_for
 from paybid.optimized.files import note_content, replace_file
 from paybid.optimized.learner import FastLearner
 from paybid.spec import Budget, InvalidInput, Market, Settings
@@ -49,7 +49,7 @@ def load_learner(path: str | os.PathLike[str]) -> FastLearner:
     written = source.read_bytes()
     content = _parse(written, Path(path))
     settings = _settings_from_data(content["settings"])
-    learner = LEARNERS[settings.algorithm](settings)
+    learner = learner_for(settings)
     note_content(learner.files, source, written)
     learner.random.bit_generator.state = content["random"]
     for name in learner.STATE:

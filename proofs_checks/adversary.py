@@ -19,8 +19,15 @@ from paybid import reference
 from paybid.proofs_checks import cases
 from paybid.proofs_checks.registry import SEED, Result, hypothesis_settings, repeatable
 from paybid.reference.auction import allocate
-from paybid.spec import ALGORITHMS, PAPER_ALGORITHMS, Bid, Budget, InvalidInput, Learner, Market
-from paybid.spec.settings import Context
+from paybid.spec import (
+    ALGORITHMS,
+    Bid,
+    Budget,
+    Context,
+    InvalidInput,
+    Learner,
+    Market,
+)
 
 MakeLearner = Callable[..., Learner]
 STEPS = 16
@@ -76,11 +83,11 @@ class Audit:
             assert learner.probabilities(values, [zeros]) == [1]
         dual = float(learner.dual)
         assert dual >= 0 and dual * self.rho <= 1 + DUAL_ROUNDING, f"λ = {dual} left [0, 1/ρ]"
-        if learner.settings.algorithm in PAPER_ALGORITHMS:
+        if ALGORITHMS[learner.settings.algorithm].paces_by_algorithm_2:
             assert abs(dual - self.dual) <= DUAL_ROUNDING, f"λ = {dual}, where {self.dual} is due"
 
     def _feedback(self, bid: Bid, competing: Sequence[int]) -> dict[str, Any]:
-        kind = ALGORITHMS[self.learner.settings.algorithm].feedback
+        kind = self.learner.feedback
         return {kind: competing if kind == "competing" else allocate(self.market, bid, competing)}
 
     def _pay(self, bid: Bid, competing: Sequence[int]) -> None:

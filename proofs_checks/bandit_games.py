@@ -15,9 +15,8 @@ from paybid.reference import clear, strategies
 from paybid.reference.auction import allocate
 from paybid.reference.hedge import ListedLearner
 from paybid.reference.precision import real
-from paybid.spec import Bid, Learner, Market, Settings
+from paybid.spec import Bid, Context, Learner, Market, Settings
 from paybid.spec.numbers import Number
-from paybid.spec.settings import Context
 
 KNOWN, PRINTED, REPAIRED = BANDITS = "bandit-known", "bandit-unknown-printed", "bandit-unknown"
 ContextLaw = Sequence[tuple[Context, Fraction]]

@@ -6,8 +6,7 @@ from itertools import product
 
 from paybid.proofs_checks.bandit_games import Book, Game
 from paybid.reference import clear, strategies
-from paybid.spec import Bid, formulas
-from paybid.spec.settings import Context
+from paybid.spec import Bid, Context, formulas
 
 Policy = Mapping[Context, Bid]
 

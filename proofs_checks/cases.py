@@ -12,8 +12,7 @@ from hypothesis import strategies as st
 
 from paybid.proofs_checks.registry import Scope
 from paybid.reference import strategies
-from paybid.spec import ALGORITHMS, Bid, Budget, Market, Options
-from paybid.spec.settings import Context
+from paybid.spec import ALGORITHMS, Bid, Budget, Context, Market, Options
 
 TICKS = [Fraction(text) for text in ("1/2", "1", "3/10", "1/3", "1/4", "1/5", "7/10")]
 ALPHAS = [Fraction(text) for text in ("1", "0", "1/2", "3/10")]

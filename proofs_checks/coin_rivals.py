@@ -10,11 +10,11 @@ import numpy as np
 from scipy.special import softmax
 
 from paybid import optimized
+from paybid.experiments.bounds import learning_rates
 from paybid.proofs_checks.bandit_games import Book
-from paybid.proofs_checks.plays import Floats, learning_rates, outcomes
+from paybid.proofs_checks.plays import Floats, outcomes
 from paybid.reference import strategies
-from paybid.spec import Market, Settings, formulas
-from paybid.spec.settings import Context
+from paybid.spec import Context, Market, Settings, formulas
 
 LAW_ROUNDING = 1e-9  # Float sums over thousands of rounds, times η_t.
 

@@ -10,9 +10,8 @@ from paybid.reference import clear, strategies
 from paybid.reference.auction import allocate
 from paybid.reference.hedge import ListedLearner, RoundLoss, hedge
 from paybid.reference.precision import real
-from paybid.spec import Bid
+from paybid.spec import Bid, Context
 from paybid.spec.numbers import Number
-from paybid.spec.settings import Context
 
 # The reference keeps fifty digits. This leaves twenty for rounding in sums and quotients.
 ROUNDING = real("1e-30")

@@ -3,7 +3,7 @@
 Utility is averaged over the learner's distribution, so no luck of its draws enters a comparison.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import groupby
 from random import Random
@@ -14,12 +14,12 @@ from hypothesis import strategies as st
 from numpy.typing import NDArray
 
 from paybid import optimized
+from paybid.experiments.bounds import hedge_bounds
 from paybid.proofs_checks import cases
 from paybid.proofs_checks.bandit_games import Book, Game
 from paybid.reference import clear, strategies
-from paybid.spec import Budget, Market, Options, Settings, rates
+from paybid.spec import Budget, Context, Market, Options, Settings, rates
 from paybid.spec.numbers import Number
-from paybid.spec.settings import Context
 
 Floats = NDArray[np.float64]
 
@@ -87,23 +87,10 @@ def play(game: Game, options: Options) -> Play:
     return Play(learner.settings, by_context, np.array(duals), np.array(payments))
 
 
-def learning_rates(settings: Settings, rounds: int) -> Floats:
-    decay = np.sqrt(np.arange(1, rounds + 1)) if settings.decay == "sqrt" else np.ones(rounds)
-    return float(settings.eta) / decay
-
-
 def primal_bound(settings: Settings, strategy_count: int, rounds: int) -> float:
-    """Theorem 3.2 and Lemma C.4 by Hoeffding's lemma: U − λP lies in [−M/ρ, M], or U in [0, M]."""
-    market, budget, etas = settings.market, settings.budget, learning_rates(settings, rounds)
-    cap = float(1 / budget.rho) if budget else 0
-    divisor, spread = 1 + float(market.alpha) + cap, market.demand * (1 + cap)
-    prior = divisor * np.log(strategy_count) / etas[-1]
-    return float(prior + spread**2 * etas.sum() / (8 * divisor))
-
-
-def dual_bound(rho: Number, demand: Number, rounds: Number) -> Number:
-    """Proposition C.1 at the rates of Algorithm 2."""
-    return 3 * demand * rounds**rates.SQUARE_ROOT / (2 * rho)
+    """Hoeffding's bound for one context."""
+    bounds = replace(hedge_bounds(settings, rounds), log_bids=np.log(strategy_count))
+    return float(bounds.hoeffding())
 
 
 def dual_regret(rho: Fraction, demand: int, payments: Any, duals: Any) -> Number:

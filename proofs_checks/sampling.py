@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from paybid.spec import Bid, Learner
+from paybid.spec import Bid, Context, Learner
 from paybid.spec.numbers import Number
-from paybid.spec.settings import Context
 
 
 def opened_bids(learner: Learner, values: Context, count: int) -> list[Bid]:

@@ -12,10 +12,9 @@ from paybid.reference.budget import Pacer
 from paybid.reference.hedge import Distribution, ListedLearner, RoundLoss, hedge
 from paybid.reference.learners import playable_pairs
 from paybid.reference.precision import mp, real
-from paybid.spec import Bid, Budget, Feedback, Market, Settings, formulas
+from paybid.spec import Bid, Budget, Context, Feedback, Market, Settings, formulas
 from paybid.spec.numbers import Number
 from paybid.spec.rates import bid_vector_count
-from paybid.spec.settings import Context
 
 Pair = tuple[int, int]
 """A unit, counted from 0, and a bid on it."""

@@ -6,9 +6,8 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations_with_replacement
 
-from paybid.spec import BestBid, Bid, Market, Numeric, Outcome, TooLarge, formulas
+from paybid.spec import BestBid, Bid, Context, Market, Numeric, Outcome, TooLarge, formulas
 from paybid.spec.rates import bid_vector_count
-from paybid.spec.settings import Context
 from paybid.spec.validation import check_bid, check_ticks, exact_values, listed
 
 MAX_LISTED = 200_000

@@ -7,9 +7,8 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from paybid.reference.auction import check_listable, thresholds
-from paybid.spec import Bid, Market, Numeric, formulas
+from paybid.spec import Bid, Context, Market, Numeric, formulas
 from paybid.spec.numbers import Number
-from paybid.spec.settings import Context
 from paybid.spec.validation import exact_values
 
 

@@ -10,9 +10,8 @@ from typing import Any
 from paybid.reference.auction import allocate, strategies
 from paybid.reference.budget import Pacer
 from paybid.reference.precision import mp, real
-from paybid.spec import Bid, Feedback, Learner, Numeric, Settings, Values, exact
+from paybid.spec import Bid, Context, Feedback, Learner, Numeric, Settings, Values, exact
 from paybid.spec.numbers import Number
-from paybid.spec.settings import Context
 
 Distribution = dict[Bid, Number]
 RoundLoss = Callable[[Context, Bid], Number]

@@ -9,9 +9,8 @@ from paybid.reference.cover import path_cover
 from paybid.reference.dag import Dag, path_of
 from paybid.reference.hedge import Distribution, ListedLearner, RoundLoss
 from paybid.reference.precision import real
-from paybid.spec import Bid, Feedback, Market, Settings, Values, exact, formulas
+from paybid.spec import Bid, Context, Feedback, Market, Settings, Values, exact, formulas
 from paybid.spec.numbers import Number
-from paybid.spec.settings import Context
 
 UnitWeight = Callable[[Context, Bid, int, bool], Number]
 Parts = Callable[[Bid], Sequence[Hashable]]

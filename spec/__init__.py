@@ -3,17 +3,20 @@
 The paper's formulas are in `paybid.spec.formulas`, its statements in `paybid.spec.statements`.
 """
 
+from paybid.spec.algorithms import ALGORITHMS, PROTOCOL_ALGORITHMS, Algorithm
 from paybid.spec.learner import Feedback, Learner
-from paybid.spec.model import BestBid, Bid, Budget, Market, Outcome, Values
+from paybid.spec.model import BestBid, Bid, Budget, Context, Market, Outcome, Values
 from paybid.spec.numbers import InvalidInput, Numeric, TooLarge, exact
-from paybid.spec.settings import ALGORITHMS, PAPER_ALGORITHMS, Options, Settings
+from paybid.spec.settings import Options, Settings
 
 __all__ = [
     "ALGORITHMS",
-    "PAPER_ALGORITHMS",
+    "PROTOCOL_ALGORITHMS",
+    "Algorithm",
     "BestBid",
     "Bid",
     "Budget",
+    "Context",
     "Feedback",
     "InvalidInput",
     "Learner",

@@ -7,9 +7,10 @@ from fractions import Fraction
 from threading import RLock
 from typing import Any, SupportsFloat
 
+from paybid.spec.algorithms import ALGORITHMS
 from paybid.spec.model import Bid, Values
 from paybid.spec.numbers import InvalidInput, Numeric, TooLarge, exact, refusal, whole
-from paybid.spec.settings import ALGORITHMS, Settings
+from paybid.spec.settings import Settings
 from paybid.spec.validation import (
     check_allocation,
     check_bid,
@@ -35,6 +36,8 @@ class Learner(ABC):
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.market = settings.market
+        self.feedback = ALGORITHMS[settings.algorithm].feedback
+        """The keyword that `observe` and `record` take: `competing` or `allocation`."""
         self.rounds = 0
         """The rounds recorded so far; the paper's t is one more."""
         self.open_round: tuple[Values, Bid] | None = None
@@ -49,7 +52,7 @@ class Learner(ABC):
         }
         """The known contexts that floats can mean, so that those need not be read as fractions."""
         self._zero_bid = (0,) * self.market.demand
-        self._sees_competing = ALGORITHMS[settings.algorithm].feedback == "competing"
+        self._sees_competing = self.feedback == "competing"
 
     def bid(self, values: Iterable[Numeric]) -> Bid:
         """Draw a bid, in ticks, and open a round."""
@@ -187,9 +190,10 @@ class Learner(ABC):
         elif not self._sees_competing and competing is None and allocation is not None:
             feedback = check_allocation(self.market, allocation)
         else:
-            name = self.settings.algorithm
             given = {"competing": competing, "allocation": allocation}
-            raise refusal(f"feedback for {name}", f"{ALGORITHMS[name].feedback} alone", given)
+            raise refusal(
+                f"feedback for {self.settings.algorithm}", f"{self.feedback} alone", given
+            )
         self._half_recorded = self.rounds + 1
         if not self.stopped:
             self._learn(values, bid, feedback)

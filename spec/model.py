@@ -21,6 +21,9 @@ Bid = tuple[int, ...]
 Values = tuple[float, ...] | tuple[Fraction, ...]
 """The paper's v, validated. Floats stay floats, because reading them exactly is slow."""
 
+Context = tuple[Fraction, ...]
+"""The same as exact fractions: the paper's name for one round's values."""
+
 
 @dataclass(frozen=True, init=False)
 class Market:

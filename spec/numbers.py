@@ -52,11 +52,10 @@ def exact(number: object, field: str = "number") -> Fraction:
     if type(number) is Fraction:
         return number
     if not isinstance(number, Real | Decimal | str):
-        number = as_array(number, field)
-        if isinstance(number, list | tuple) or getattr(number, "ndim", 0):
+        held = as_array(number, field)
+        if isinstance(held, list | tuple) or getattr(held, "shape", None):
             raise refusal(field, "a number, not a list", number)
-        if hasattr(number, "ndim"):
-            number = number[()]  # type: ignore[index]
+        number = held[()] if hasattr(held, "shape") else number
     if isinstance(number, bool) or not isinstance(number, Real | Decimal | str):
         raise refusal(field, "a number", number)
     if isinstance(number, Rational):

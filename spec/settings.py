@@ -1,13 +1,13 @@
-"""The algorithms by name, and a learner's options turned into complete, valid settings."""
+"""A learner's options, turned into complete, valid settings."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import NamedTuple, TypedDict
+from typing import TypedDict
 
-from paybid.spec import rates
-from paybid.spec.model import Budget, Market
+from paybid.spec.algorithms import ALGORITHMS
+from paybid.spec.model import Budget, Context, Market
 from paybid.spec.numbers import (
     InvalidInput,
     Numeric,
@@ -18,31 +18,11 @@ from paybid.spec.numbers import (
     refusal,
     whole,
 )
+from paybid.spec.sizes import EdgeCounter, Sizes
 from paybid.spec.validation import exact_values, listed
-
-Context = tuple[Fraction, ...]
-EdgeCounter = Callable[[Market, Sequence[Context]], int]
-"""Counts the edges in the union of some contexts' DAGs. Each implementation brings its own."""
 
 PROBABILITY_SLACK = Fraction(1, 10**9)
 MAX_ETA = 10**30  # Keeps η times any cumulative estimate within the range of a float.
-
-
-class Algorithm(NamedTuple):
-    feedback: str
-    options: tuple[str, ...]  # Beside `horizon`, `budget` and `seed`, which all take.
-    decay: str = "none"
-
-
-ALGORITHMS = {
-    "full": Algorithm("competing", ("eta", "decay"), "sqrt"),
-    "bandit-known": Algorithm("allocation", ("eta", "decay", "contexts"), "sqrt"),
-    "bandit-unknown": Algorithm("allocation", ("eta", "decay", "delta")),
-    "bandit-unknown-printed": Algorithm("allocation", ("eta", "decay", "delta")),
-    "adaptive-full": Algorithm("competing", ()),
-    "adaptive-bandit": Algorithm("allocation", ()),
-}
-PAPER_ALGORITHMS = tuple(name for name in ALGORITHMS if not name.startswith("adaptive"))
 
 
 class Options(TypedDict, total=False):
@@ -59,7 +39,7 @@ class Options(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Settings:
-    """What fixes a learner's law. `eta` and `delta` are 0 for an algorithm that takes none."""
+    """What fixes a learner's distribution. A rate that its algorithm lacks is 0."""
 
     market: Market
     algorithm: str
@@ -94,15 +74,15 @@ def resolve(market: Market, algorithm: str, options: Options, count_edges: EdgeC
         horizon = check_horizon(given["horizon"])
     seed = whole(given["seed"], "seed") if "seed" in given else None
     decay = one_of(given.get("decay", kind.decay), "decay", ("none", "sqrt"))
-    contexts = check_contexts(market, given.get("contexts")) if "contexts" in taken else {}
+    contexts = check_contexts(market, given.get("contexts")) if kind.knows_contexts else {}
 
-    defaults = _Defaults(market, algorithm, horizon, list(contexts), count_edges)
+    sizes = Sizes(market, list(contexts), horizon, count_edges)
     eta = delta = Fraction(0)
-    if "delta" in taken:
-        chosen = given["delta"] if "delta" in given else defaults.delta()
+    if kind.delta:
+        chosen = given["delta"] if "delta" in given else min(1.0, float(kind.delta(sizes)))
         delta = in_unit_interval(chosen, "delta", zero=False)
-    if "eta" in taken:
-        chosen = given["eta"] if "eta" in given else defaults.eta(delta)
+    if kind.eta:
+        chosen = given["eta"] if "eta" in given else float(kind.eta(sizes, delta))
         eta = exact(chosen, "eta")
         if not 0 < eta <= MAX_ETA:
             raise refusal("eta", f"above 0 and at most {MAX_ETA:.0e}", chosen)
@@ -111,7 +91,7 @@ def resolve(market: Market, algorithm: str, options: Options, count_edges: EdgeC
 
 def check_contexts(market: Market, contexts: object) -> dict[Context, Fraction]:
     if contexts is None:
-        raise InvalidInput("bandit-known needs contexts: pairs of values and their probability")
+        raise InvalidInput("this algorithm needs contexts: pairs of values and their probability")
     chances: dict[Context, Fraction] = defaultdict(Fraction)
     for place, context in enumerate(listed(contexts, "contexts")):
         name = f"contexts[{place}]"
@@ -126,49 +106,3 @@ def check_contexts(market: Market, contexts: object) -> dict[Context, Fraction]:
     if abs(total - 1) > PROBABILITY_SLACK:
         raise InvalidInput(f"the probabilities of contexts must sum to 1, got {float(total)}")
     return dict(chances)
-
-
-@dataclass(frozen=True)
-class _Defaults:
-    market: Market
-    algorithm: str
-    given_horizon: int | None
-    contexts: Sequence[Context]
-    count_edges: EdgeCounter
-
-    def delta(self) -> Numeric:
-        market, log_bids = self.market, rates.log_bid_vectors(self.market)
-        if self.algorithm == "bandit-unknown":
-            pairs = rates.pair_count(market)
-            tuned = rates.repaired_delta(log_bids, market.demand, pairs, market.alpha, self.horizon)
-        else:
-            tuned = rates.printed_delta(log_bids, self.super_edges, self.horizon)
-        return min(1.0, float(tuned))
-
-    def eta(self, delta: Fraction) -> Numeric:
-        market, log_bids = self.market, rates.log_bid_vectors(self.market)
-        if self.algorithm == "full":
-            tuned = rates.full_eta(log_bids, market.demand)
-        elif self.algorithm == "bandit-known":
-            edges = self.count_edges(market, self.contexts)
-            tuned = rates.known_eta(log_bids, market.demand, edges)
-        elif self.algorithm == "bandit-unknown":
-            pairs = rates.pair_count(market)
-            tuned = rates.repaired_eta(log_bids, market.demand, pairs, delta, self.horizon)
-        else:
-            tuned = rates.printed_eta(market.demand, self.super_edges, delta)
-        return float(tuned)
-
-    @property
-    def super_edges(self) -> int:
-        """The super DAG, Eq. (7), is the DAG of the context in which every value is 1."""
-        return self.count_edges(self.market, [(Fraction(1),) * self.market.demand])
-
-    @property
-    def horizon(self) -> int:
-        if self.given_horizon is None:
-            raise InvalidInput(
-                f"{self.algorithm} tunes its rates to the horizon: "
-                "give horizon, a budget, or both eta and delta"
-            )
-        return self.given_horizon

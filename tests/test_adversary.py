@@ -10,7 +10,7 @@ from paybid.proofs_checks import adversary
 from paybid.proofs_checks.registry import Check, Result, hypothesis_settings
 from paybid.reference import make_learner
 from paybid.reference.budget import Pacer
-from paybid.spec import PAPER_ALGORITHMS, Learner
+from paybid.spec import PROTOCOL_ALGORITHMS, Learner
 
 
 def tally_of(algorithm, make, runs):
@@ -25,7 +25,7 @@ def tally_of(algorithm, make, runs):
     return tallies[0]
 
 
-@pytest.mark.parametrize("algorithm", PAPER_ALGORITHMS)
+@pytest.mark.parametrize("algorithm", PROTOCOL_ALGORITHMS)
 def test_the_adversary_reaches_each_hard_case(algorithm):
     tally = tally_of(algorithm, optimized.make_learner, runs=80)
     assert set(tally) == {

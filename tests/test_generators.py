@@ -8,7 +8,7 @@ import pytest
 from paybid import reference
 from paybid.proofs_checks import cases, registry
 from paybid.reference.auction import allocate
-from paybid.spec import PAPER_ALGORITHMS
+from paybid.spec import PROTOCOL_ALGORITHMS
 
 
 def drawn(strategy):
@@ -28,7 +28,7 @@ def auctions():
 
 @cache
 def runs():
-    return drawn(cases.runs(PAPER_ALGORITHMS))
+    return drawn(cases.runs(PROTOCOL_ALGORITHMS))
 
 
 def a_tie_decides_a_unit(case):
@@ -93,4 +93,4 @@ def test_runs_reach(name):
 
 
 def test_runs_reach_every_algorithm():
-    assert {run.algorithm for run in runs()} == set(PAPER_ALGORITHMS)
+    assert {run.algorithm for run in runs()} == set(PROTOCOL_ALGORITHMS)

@@ -23,11 +23,11 @@ from paybid.harness.judge.protocol import (
     Start,
 )
 from paybid.harness.judge.serving import record, start_learner
-from paybid.spec import PAPER_ALGORITHMS
+from paybid.spec import PROTOCOL_ALGORITHMS
 from paybid.spec.statements import statements
 
 OPS = ("clear", "count", "best", "start", "probabilities", "sample", "observe")
-EVERYTHING = Offer(1, "", OPS, PAPER_ALGORITHMS, True, 32, 40)
+EVERYTHING = Offer(1, "", OPS, PROTOCOL_ALGORITHMS, True, 32, 40)
 
 
 def parts_of(name, offer=EVERYTHING):
@@ -93,7 +93,7 @@ def test_some_best_total_passes_32_bits_of_millionths():
     )
 
 
-@pytest.mark.parametrize("algorithm", PAPER_ALGORITHMS)
+@pytest.mark.parametrize("algorithm", PROTOCOL_ALGORITHMS)
 def test_large_markets_are_asked_about_chances_that_the_tolerance_cannot_hide(algorithm):
     parts = parts_of(f"{algorithm}-large")
     assert max(part[0].market.demand for part in parts) == 32
@@ -103,7 +103,7 @@ def test_large_markets_are_asked_about_chances_that_the_tolerance_cannot_hide(al
         assert max(due.reply.probabilities) > 1000 * due.tolerance
 
 
-@pytest.mark.parametrize("algorithm", PAPER_ALGORITHMS)
+@pytest.mark.parametrize("algorithm", PROTOCOL_ALGORITHMS)
 def test_histories_are_long_and_rates_underflow(algorithm):
     rounds = [sum(each.op == "observe" for each in part) for part in parts_of(f"{algorithm}-long")]
     assert max(rounds) > (1024 if algorithm == "full" else 512)
@@ -114,7 +114,7 @@ def test_histories_are_long_and_rates_underflow(algorithm):
     assert sum(math.exp(-size) == 0 for size in sizes) >= 3 and max(sizes) < 1e6
 
 
-@pytest.mark.parametrize("algorithm", PAPER_ALGORITHMS[1:])
+@pytest.mark.parametrize("algorithm", PROTOCOL_ALGORITHMS[1:])
 def test_estimators_divide_by_little_but_never_by_less_than_promised(algorithm):
     least = min(
         min(learner.divisors(request.values, request.bid))
@@ -125,7 +125,7 @@ def test_estimators_divide_by_little_but_never_by_less_than_promised(algorithm):
     assert 1e-6 <= least < 1e-4
 
 
-@pytest.mark.parametrize("algorithm", PAPER_ALGORITHMS)
+@pytest.mark.parametrize("algorithm", PROTOCOL_ALGORITHMS)
 def test_every_branch_of_the_dual_update_is_followed_by_a_round(algorithm):
     branches = Counter()
     for part in parts_of(f"{algorithm}-budget-dual"):
@@ -139,7 +139,7 @@ def test_every_branch_of_the_dual_update_is_followed_by_a_round(algorithm):
     assert min(branches[name] for name in ("floor", "cap", "free")) >= 5
 
 
-@pytest.mark.parametrize("algorithm", PAPER_ALGORITHMS)
+@pytest.mark.parametrize("algorithm", PROTOCOL_ALGORITHMS)
 def test_the_learner_is_asked_on_both_sides_of_the_stop(algorithm):
     spare = [
         learner.remaining - learner.market.demand

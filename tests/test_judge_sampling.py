@@ -12,7 +12,7 @@ from paybid.harness.judge.learner_cases import DRAWS
 from paybid.harness.judge.oracle import Due
 from paybid.harness.judge.protocol import Sample
 from paybid.harness.judge.results import Failed
-from paybid.spec import PAPER_ALGORITHMS
+from paybid.spec import PROTOCOL_ALGORITHMS
 from tests.variants_of_ours import SAMPLES_ALONE, results, variant
 
 BIDS = [bid for bid in product(range(4), repeat=2) if bid[0] >= bid[1]]
@@ -75,7 +75,7 @@ def test_choosing_the_event_from_the_draws_does_not_inflate_the_level(listed, mo
 
 
 @pytest.mark.parametrize("factor", [0.75, 1.25])
-@pytest.mark.parametrize("algorithm", PAPER_ALGORITHMS)
+@pytest.mark.parametrize("algorithm", PROTOCOL_ALGORITHMS)
 def test_a_rate_a_quarter_off_is_caught_from_samples_alone(algorithm, factor):
     def change_rate(request):
         if "eta" in request:

@@ -11,7 +11,7 @@ from paybid.optimized.caps import check_memory
 from paybid.optimized.pair_hedge import check_size
 from paybid.reference.auction import check_listable
 from paybid.reference.dag import Dag
-from paybid.spec import PAPER_ALGORITHMS, Budget, InvalidInput, Market, Settings, TooLarge, exact
+from paybid.spec import PROTOCOL_ALGORITHMS, Budget, InvalidInput, Market, Settings, TooLarge, exact
 
 MARKET = Market(3, 4, 0.25, alpha=0.5)
 CONTEXTS = [((1, 0, 0), 0.5), ((0.5, 0.5, 0.5), 0.5)]
@@ -43,7 +43,12 @@ def test_default_rates(side, horizon):
 
 
 def test_the_papers_algorithms():
-    assert PAPER_ALGORITHMS == ("full", "bandit-known", "bandit-unknown", "bandit-unknown-printed")
+    assert PROTOCOL_ALGORITHMS == (
+        "full",
+        "bandit-known",
+        "bandit-unknown",
+        "bandit-unknown-printed",
+    )
 
 
 def test_what_is_left_out():

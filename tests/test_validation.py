@@ -8,7 +8,7 @@ import pytest
 
 from paybid import optimized, reference
 from paybid.reference.auction import all_bids
-from paybid.spec import PAPER_ALGORITHMS, Budget, InvalidInput, Market, TooLarge, exact
+from paybid.spec import PROTOCOL_ALGORITHMS, Budget, InvalidInput, Market, TooLarge, exact
 
 MARKET = Market(2, 3, 0.25)
 VALUES = [0.75, 0.25]
@@ -97,7 +97,7 @@ def test_bad_options(side, algorithm, options, message):
 
 
 @both
-@pytest.mark.parametrize("algorithm", PAPER_ALGORITHMS)
+@pytest.mark.parametrize("algorithm", PROTOCOL_ALGORITHMS)
 def test_a_refused_call_changes_nothing(side, algorithm):
     learner, twin = learner_of(side, algorithm), learner_of(side, algorithm)
     good = feedback_for(algorithm)
@@ -146,7 +146,7 @@ def test_a_refused_call_changes_nothing(side, algorithm):
 
 
 @both
-@pytest.mark.parametrize("algorithm", PAPER_ALGORITHMS)
+@pytest.mark.parametrize("algorithm", PROTOCOL_ALGORITHMS)
 def test_a_withdrawn_round_teaches_nothing(side, algorithm):
     learner, twin = learner_of(side, algorithm), learner_of(side, algorithm)
     learner.bid(VALUES)

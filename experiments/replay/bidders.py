@@ -13,8 +13,7 @@ from paybid.experiments.replay.auctions import Auction
 from paybid.experiments.replay.terms import Book, Terms
 from paybid.experiments.valuations import Integers
 from paybid.optimized import best_response, make_learner, win_counts
-from paybid.spec import ALGORITHMS, Bid, Budget, InvalidInput, Market, TooLarge, formulas
-from paybid.spec.settings import Context
+from paybid.spec import ALGORITHMS, Bid, Budget, Context, InvalidInput, Market, TooLarge, formulas
 
 LEARNERS = ("adaptive-full", "adaptive-bandit", "full")
 # A learner's memory grows as the square of lots times steps, from the second lot on.

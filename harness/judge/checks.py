@@ -18,7 +18,7 @@ from paybid.harness.judge.covers import PRINTED
 from paybid.harness.judge.histories import EARLY_DRAWS
 from paybid.harness.judge.oracle import expect, parts
 from paybid.harness.judge.protocol import Case, Limits, Observe, Offer, Probabilities, Sample, Start
-from paybid.spec import PAPER_ALGORITHMS, InvalidInput
+from paybid.spec import PROTOCOL_ALGORITHMS, InvalidInput
 
 Generator = Callable[[Random, Limits, int], Case]
 NO_LIMITS = Limits(10**6, 10**6)
@@ -112,7 +112,7 @@ FAMILIES: tuple[tuple[str, Callable[..., Case], int, str], ...] = (
 
 def _learner_checks() -> Iterator[Check]:
     for family, generate, cases, claim in FAMILIES:
-        for algorithm in PAPER_ALGORITHMS:
+        for algorithm in PROTOCOL_ALGORITHMS:
             law, statements = LAWS[algorithm]
             topic = "hedge" if algorithm == "full" else "bandit"
             if "budget" in family:
@@ -190,8 +190,10 @@ def uncheckable(check: Check, offer: Offer) -> str:
         reason = missing(CHECKS[f"{check.algorithm}-law"], offer)
         return reason and f"hello declares {check.algorithm}, but {reason}"
     declared = [op for op in LEARNER_OPS if op in offer.ops] + ["a budget"] * offer.budget
-    if declared and not set(offer.algorithms) & set(PAPER_ALGORITHMS):
-        return f"hello declares {declared[0]}, but no algorithm among {', '.join(PAPER_ALGORITHMS)}"
+    if declared and not set(offer.algorithms) & set(PROTOCOL_ALGORITHMS):
+        return (
+            f"hello declares {declared[0]}, but no algorithm among {', '.join(PROTOCOL_ALGORITHMS)}"
+        )
     return ""
 
 

@@ -14,8 +14,7 @@ from typing import Any
 from paybid import optimized, reference
 from paybid.harness.judge.protocol import Observe, Start, Ticks, Values
 from paybid.harness.judge.serving import record, start_learner
-from paybid.spec import Bid, InvalidInput
-from paybid.spec.settings import Context
+from paybid.spec import Bid, Context, InvalidInput
 
 Covers = Mapping[Context, Sequence[Bid]]
 """A program's own path cover of each context."""

@@ -7,8 +7,7 @@ from typing import Any
 
 from paybid import optimized, reference
 from paybid.reference.auction import all_bids, prices
-from paybid.spec import BestBid, Bid, Market, Outcome, formulas
-from paybid.spec.settings import Context
+from paybid.spec import BestBid, Bid, Context, Market, Outcome, formulas
 from paybid.spec.validation import exact_values
 
 Rule = Callable[[Market, Context, Bid], bool]

@@ -11,9 +11,8 @@ from paybid.reference.auction import allocate
 from paybid.reference.hedge import Distribution, RoundLoss
 from paybid.reference.learners import edges_of, marginals
 from paybid.reference.precision import mp, real
-from paybid.spec import Bid, Feedback, formulas
+from paybid.spec import Bid, Context, Feedback, formulas
 from paybid.spec.numbers import Number
-from paybid.spec.settings import Context
 
 Bend = Callable[[Any], None]
 

@@ -8,8 +8,7 @@ from typing import Any
 from paybid.harness.judge import mistaken_learners as wrong
 from paybid.harness.judge.mistaken import Mistake, no_overbidding
 from paybid.reference.auction import prices
-from paybid.spec import Bid, Market
-from paybid.spec.settings import Context
+from paybid.spec import Bid, Context, Market
 
 
 def _with(**fields: Any) -> Callable[[Market], Market]:

@@ -15,7 +15,7 @@ from paybid.harness.judge.conditioning import Covers, Gauge, Unfair, covered_lea
 from paybid.harness.judge.protocol import Case, Market, Observe, Start
 from paybid.harness.judge.serving import Adapter, record
 from paybid.reference.auction import all_bids
-from paybid.spec import PAPER_ALGORITHMS, Bid, InvalidInput
+from paybid.spec import PROTOCOL_ALGORITHMS, Bid, InvalidInput
 from paybid.spec.numbers import one_of
 from paybid.spec.rates import bid_vector_count
 
@@ -88,7 +88,7 @@ def _dues(case: Case, covers: Covers | None, implementation: Any) -> Iterator[Du
                 reply = msgspec.convert(fields, protocol.REPLY_TYPES[request.op])
                 yield Due(reply, tolerance(2 * request.market.demand * rounds))
             case Start():
-                one_of(request.algorithm, "algorithm", PAPER_ALGORITHMS)
+                one_of(request.algorithm, "algorithm", PROTOCOL_ALGORITHMS)
                 gauge = Gauge(request, covers)
                 shared = implementation is (reference if covers else optimized)
                 learner = (

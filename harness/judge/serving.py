@@ -80,7 +80,7 @@ class Adapter:
             "ops": [
                 op for function, ops in OPS_OF.items() if hasattr(ours, function) for op in ops
             ],
-            "algorithms": list(spec.PAPER_ALGORITHMS) if learns else [],
+            "algorithms": list(spec.PROTOCOL_ALGORITHMS) if learns else [],
             "budget": learns,
         }
         return {**inferred, **OUR_OFFERS.get(name, {}), **getattr(ours, "HELLO", {})}

@@ -14,9 +14,8 @@ from paybid.proofs_checks.estimates import Moments, chance_of_existing, edge_mom
 from paybid.reference.auction import allocate
 from paybid.reference.dag import path_of
 from paybid.reference.hedge import ListedLearner
-from paybid.spec import Bid, formulas
+from paybid.spec import Bid, Context, formulas
 from paybid.spec.numbers import Number
-from paybid.spec.settings import Context
 
 
 def cross_learning(case: Instance) -> Blocks:

@@ -17,9 +17,8 @@ from paybid.reference.pushing import (
     path_sums,
     push,
 )
-from paybid.spec import Bid, formulas
+from paybid.spec import Bid, Context, formulas
 from paybid.spec.numbers import Number
-from paybid.spec.settings import Context
 
 RATE = 2  # Large enough that three rounds tell the strategies apart.
 

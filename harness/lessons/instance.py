@@ -14,10 +14,9 @@ from paybid.harness.lessons.blocks import counted, show
 from paybid.proofs_checks.bandit_games import Book, Game
 from paybid.reference.auction import prices
 from paybid.reference.dag import SINK, SOURCE, Edge, Node
-from paybid.spec import Bid, InvalidInput, Market, TooLarge
+from paybid.spec import Bid, Context, InvalidInput, Market, TooLarge
 from paybid.spec.numbers import in_unit_interval, refusal
 from paybid.spec.rates import bid_vector_count
-from paybid.spec.settings import Context
 from paybid.spec.validation import exact_values
 
 MAX_DEMAND, MAX_RIVALS, MAX_REPEATS, MAX_STRATEGIES = 5, 8, 4, 24

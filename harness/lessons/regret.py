@@ -8,10 +8,11 @@ from itertools import cycle, islice
 import numpy as np
 
 from paybid import optimized, reference
+from paybid.experiments.bounds import hedge_bounds
 from paybid.harness.lessons.blocks import Blocks, Finding, Heading, Table, agree, show
 from paybid.harness.lessons.instance import Instance, example
 from paybid.proofs_checks.coin_rivals import CoinRivals
-from paybid.proofs_checks.plays import Floats, outcomes, primal_bound
+from paybid.proofs_checks.plays import Floats, outcomes
 from paybid.spec import InvalidInput, Learner
 
 HORIZONS = (10, 100, 1000)
@@ -59,7 +60,7 @@ def hedge_regret(case: Instance) -> Blocks:
         "balances them at order √T, so the regret per round goes to 0."
     )
     regrets = {rounds: _best(case, rounds) - earned[:rounds].sum() for rounds in HORIZONS}
-    bounds = {rounds: primal_bound(fast.settings, count, rounds) for rounds in HORIZONS}
+    bounds = {rounds: hedge_bounds(fast.settings, rounds).full() for rounds in HORIZONS}
     yield Table(
         {
             "T": rounds,

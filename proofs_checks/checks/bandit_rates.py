@@ -9,7 +9,6 @@ import sympy
 import z3
 
 from paybid import optimized, reference
-from paybid.experiments.bandit_bounds import BanditBounds
 from paybid.proofs_checks.bandit_games import KNOWN, PRINTED, REPAIRED
 from paybid.proofs_checks.proving import Identity, Implication, proved
 from paybid.proofs_checks.registry import Scope, exhaustive
@@ -18,6 +17,7 @@ from paybid.reference.dag import count_edges, super_dag
 from paybid.reference.learners import pairs_of
 from paybid.reference.precision import mp
 from paybid.spec import Market, rates
+from paybid.spec.bounds import HedgeBounds
 from paybid.spec.numbers import Number
 
 LOG_BIDS, DEMAND, EDGES, PAIRS, ALPHA, HORIZON = sympy.symbols("L M E A alpha T", positive=True)
@@ -27,8 +27,8 @@ ALL_SIZES = "all positive L, M, T, α and counts"
 RATE_ROUNDING = 1e-14
 
 
-def at_constant_rate(eta: Number, delta: Number = 0) -> BanditBounds:
-    return BanditBounds(LOG_BIDS, DEMAND, 1 + ALPHA, HORIZON, eta, eta * HORIZON, delta, sympy.sqrt)
+def at_constant_rate(eta: Number, delta: Number = 0) -> HedgeBounds:
+    return HedgeBounds(LOG_BIDS, DEMAND, ALPHA, HORIZON, eta, eta * HORIZON, delta, sqrt=sympy.sqrt)
 
 
 def equal_powers(left: Number, right: Number, near_miss: Number) -> Identity:
@@ -100,7 +100,7 @@ def printed_rates_balance_the_three_terms() -> Iterator[Identity | Implication]:
 def repaired_rates_minimise_the_bound() -> Iterator[Identity]:
     """The bound is a sum of powers of η and δ, so it is convex in their logarithms."""
     span = sympy.Symbol("span", positive=True)
-    bound = replace(at_constant_rate(ETA, DELTA), span=span).repaired(PAIRS)
+    bound = replace(at_constant_rate(ETA, DELTA), alpha=span - 1).repaired(PAIRS)
     delta = rates.repaired_delta(LOG_BIDS, DEMAND, PAIRS, span - 1, HORIZON)
     tuned = {ETA: rates.repaired_eta(LOG_BIDS, DEMAND, PAIRS, delta, HORIZON), DELTA: delta}
     for rate in (ETA, DELTA):

@@ -33,9 +33,8 @@ from paybid.proofs_checks.estimates import (
 from paybid.proofs_checks.registry import Result, Scope, check, counterexample, exhaustive, sampled
 from paybid.reference.hedge import ListedLearner
 from paybid.reference.precision import mp, real
-from paybid.spec import Bid, Budget, Market, Options
+from paybid.spec import Bid, Budget, Context, Market, Options
 from paybid.spec.numbers import Number
-from paybid.spec.settings import Context
 
 HALF, THIRD = Fraction(1, 2), Fraction(1, 3)
 # Each of a few dozen float probabilities is within about 10⁻¹⁵, at these moderate rates.

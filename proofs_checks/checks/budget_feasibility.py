@@ -12,7 +12,7 @@ from paybid.proofs_checks.adversary import HAIR, Audit, MakeLearner, face_advers
 from paybid.proofs_checks.exhibits.pacing import printed_duals
 from paybid.proofs_checks.proving import Implication, proved
 from paybid.proofs_checks.registry import Result, Scope, check, counterexample, exhaustive
-from paybid.spec import ALGORITHMS, PAPER_ALGORITHMS, Budget, Market, Options, formulas
+from paybid.spec import ALGORITHMS, PROTOCOL_ALGORITHMS, Budget, Market, Options, formulas
 
 
 @proved("algorithm-2", "by induction, for every horizon, M, ρ ≥ 0 and choice of bids")
@@ -55,7 +55,7 @@ def _spending_patterns(deep: bool) -> Iterator[tuple[MakeLearner, str, Budget, t
     budgets = [Budget(rho, 4) for rho in ("0", "1/4", "3/8", "1/2", "1")]
     budgets += [Budget("1/4", 12), Budget(Fraction(1, 2) - HAIR, 4)]
     makers = (reference.make_learner, optimized.make_learner)
-    return product(makers, PAPER_ALGORITHMS, budgets, product(range(3), repeat=5 if deep else 3))
+    return product(makers, PROTOCOL_ALGORITHMS, budgets, product(range(3), repeat=5 if deep else 3))
 
 
 @exhaustive(
@@ -84,12 +84,12 @@ def every_short_run_keeps_to_its_budget(
 
 @check(["algorithm-2", "eq-17", "theorem-4.1-constants"], "sampled")
 def no_adversary_makes_the_reference_overspend(deep: bool) -> Result:
-    return face_adversary(PAPER_ALGORITHMS, reference.make_learner, deep)
+    return face_adversary(PROTOCOL_ALGORITHMS, reference.make_learner, deep)
 
 
 @check(["algorithm-2", "eq-17", "theorem-4.1-constants"], "sampled")
 def no_adversary_makes_the_optimized_learners_overspend(deep: bool) -> Result:
-    return face_adversary(PAPER_ALGORITHMS, optimized.make_learner, deep)
+    return face_adversary(PROTOCOL_ALGORITHMS, optimized.make_learner, deep)
 
 
 @counterexample("algorithm-2", "M = K = 1, ε = 1/2, v = 1, T = 2, no rivals; ρ = 0 and ρ = 1/2")

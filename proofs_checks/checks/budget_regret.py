@@ -14,9 +14,10 @@ from paybid.proofs_checks.bandit_games import (
     regret_of_run,
     single_unit,
 )
-from paybid.proofs_checks.plays import dual_bound, games, play, primal_bound, tunings
+from paybid.proofs_checks.plays import games, play, primal_bound, tunings
 from paybid.proofs_checks.registry import SEED, Result, check, counterexample, sampled
 from paybid.spec import Budget, Market, Options
+from paybid.spec.bounds import pacing_bound
 
 SHORT, LONG = 300, 1000
 Paced = tuple[Game, Options, Budget]
@@ -47,7 +48,7 @@ def paced_primal_regret_stays_under_its_bound(case: Paced) -> float:
 def _approximate_bound(game: Game, options: Options, budget: Budget) -> float:
     market, rounds = game.market, budget.horizon
     settings = optimized.make_learner(market, "full", **options).settings
-    pacing = float(market.demand / budget.rho + dual_bound(budget.rho, market.demand, rounds))
+    pacing = float(pacing_bound(budget.rho, market.demand, rounds))
     return pacing + sum(
         float(chance) * primal_bound(settings, reference.count_strategies(market, values), rounds)
         for values, chance in game.contexts

@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 
 from paybid import optimized
 from paybid.proofs_checks.exhibits.pacing import printed_dual_bound, printed_duals
-from paybid.proofs_checks.plays import dual_bound, dual_regret
+from paybid.proofs_checks.plays import dual_regret
 from paybid.proofs_checks.proving import Identity, Implication, proved
 from paybid.proofs_checks.registry import counterexample, sampled
 from paybid.spec import Budget, Market, formulas
+from paybid.spec.bounds import dual_bound
 
 ROUNDS = 200
 SPELLS = (1, 2, 5, 20, 50, 100, 150)

@@ -8,42 +8,30 @@ from itertools import product
 import sympy
 from hypothesis import strategies as st
 
+from paybid.experiments.bounds import learning_rates
 from paybid.proofs_checks.bandit_games import Game, regret_bound, single_unit
 from paybid.proofs_checks.exhibits import coarse_grid
-from paybid.proofs_checks.plays import (
-    games,
-    learning_rates,
-    play,
-    primal_bound,
-    tunings,
-)
+from paybid.proofs_checks.plays import games, play, primal_bound, tunings
 from paybid.proofs_checks.proving import Identity, proved
 from paybid.proofs_checks.registry import Scope, counterexample, exhaustive, sampled
 from paybid.reference import count_strategies
 from paybid.spec import Budget, Market, Options, rates
-from paybid.spec.numbers import Number
+from paybid.spec.bounds import HedgeBounds
 
 ROUNDS = 256
 COARSE_ROUNDS = (20, 200, 2000)
 COARSE = "M = K = 1, α = 0, v = 1, a rival at ε = 1 − 1/T; T = 20, 200 and 2,000"
 
 
-def papers_bound(
-    log_bids: Number, demand: Number, alpha: Number, last_rate: Number, rate_sum: Number
-) -> Number:
-    """What the proof of Theorem 3.2 arrives at, with L for the log of the number of paths."""
-    return (1 + alpha) * (log_bids / last_rate + demand**2 * rate_sum)
-
-
 @proved("theorem-3.2-constants", "the default rate, decaying or constant, for every T, M, L and α")
 def tuned_full_rate_gives_a_root_of_the_horizon() -> Iterator[Identity]:
     log_bids, demand, alpha, root, log_ticks = sympy.symbols("L M alpha root l", positive=True)
     eta, order = rates.full_eta(log_bids, demand), demand * sympy.sqrt(log_bids) * root
-    decaying = papers_bound(log_bids, demand, alpha, eta / root, 2 * eta * root)
+    decaying = HedgeBounds(log_bids, demand, alpha, root**2, eta / root, 2 * eta * root).full()
     yield Identity(decaying, 3 * (1 + alpha) * order, near_miss=3 * order)
 
     rate = sympy.Symbol("rate", positive=True)
-    constant = papers_bound(log_bids, demand, alpha, rate, rate * root**2)
+    constant = HedgeBounds(log_bids, demand, alpha, root**2, rate, rate * root**2).full()
     yield Identity(constant.subs(rate, eta / root), 2 * (1 + alpha) * order, near_miss=decaying)
     yield Identity(constant.diff(rate).subs(rate, eta / root), 0, near_miss=1)
 
@@ -76,12 +64,9 @@ def on_fine_grids_the_printed_logarithm_is_right_within_two(size: tuple[int, int
 def full_regret_stays_under_its_bound(case: tuple[Game, Options]) -> float:
     game, options = case
     market, played = game.market, play(game, options)
-    [rounds], etas = played.by_context, learning_rates(played.settings, ROUNDS)
+    [rounds] = played.by_context
     bound = primal_bound(played.settings, rounds.law.shape[1], ROUNDS)
-    log_bids = rates.log_bid_vectors(market)
-    looser = papers_bound(log_bids, market.demand, float(market.alpha), etas[-1], etas.sum())
-    assert math.isclose(looser, regret_bound(played.settings, ROUNDS)), "simulate draws another"
-    assert bound <= min(looser, market.demand * ROUNDS / 4)
+    assert bound <= min(regret_bound(played.settings, ROUNDS), market.demand * ROUNDS / 4)
     return rounds.regret(played.duals) / bound
 
 

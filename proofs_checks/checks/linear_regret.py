@@ -9,7 +9,6 @@ from collections.abc import Iterator
 import z3
 
 from paybid import optimized, reference
-from paybid.experiments.bandit_bounds import BanditBounds
 from paybid.proofs_checks.bandit_games import (
     PRINTED,
     REPAIRED,
@@ -25,6 +24,7 @@ from paybid.proofs_checks.proving import Implication, proved
 from paybid.proofs_checks.registry import SEED, Result, check, counterexample
 from paybid.reference.dag import super_dag
 from paybid.spec import Market, formulas, rates
+from paybid.spec.bounds import HedgeBounds
 
 MARKET = Market(1, 1, "1/2")
 REFUTED = ["theorem-3.4", "theorem-d.2"]
@@ -61,8 +61,8 @@ def printed_expected_regret_is_linear() -> str:
         assert drift == 1 / 8 > delta
         best_rounds = delta * horizon + 1 / (eta * (drift - delta))
         least = float(Game(MARKET, TWO_VALUES, [(1,)]).optimum()) * (horizon - best_rounds)
-        bounds = BanditBounds(
-            rates.log_bid_vectors(MARKET), 1, 2, horizon, eta, eta * horizon, delta
+        bounds = HedgeBounds(
+            rates.log_bid_vectors(MARKET), 1, 1, horizon, eta, eta * horizon, delta
         )
         claimed = bounds.printed(len(super_dag(MARKET).edges))
         ratios.append(least / claimed)

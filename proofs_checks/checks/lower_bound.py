@@ -8,7 +8,6 @@ from itertools import combinations, product
 import sympy
 import z3
 
-from paybid.experiments.bounds import lower_bound
 from paybid.proofs_checks.bandit_games import Game, single_unit
 from paybid.proofs_checks.coin_rivals import CoinRivals
 from paybid.proofs_checks.exhibits.lower_bound import least_ratio, low_price, prices_on_grid
@@ -16,6 +15,7 @@ from paybid.proofs_checks.proving import Identity, Implication, proved
 from paybid.proofs_checks.registry import Result, check, counterexample
 from paybid.reference import best_bid
 from paybid.spec import Market, formulas
+from paybid.spec.bounds import lower_bound
 
 ON_GRID = ["eq-34", "theorem-3.5-on-grid"]
 

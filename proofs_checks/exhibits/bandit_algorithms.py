@@ -19,9 +19,8 @@ from paybid.reference.pushing import (
     edge_marginals,
     path_chance,
 )
-from paybid.spec import Bid, Settings, formulas
+from paybid.spec import Bid, Context, Settings, formulas
 from paybid.spec.numbers import Number
-from paybid.spec.settings import Context
 
 
 class Listing(ABC):

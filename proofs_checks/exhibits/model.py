@@ -6,9 +6,8 @@ from itertools import accumulate, pairwise
 from paybid.reference.auction import allocate
 from paybid.reference.dag import SINK, SOURCE, Dag, Edge, Node
 from paybid.reference.pushing import ByEdge
-from paybid.spec import Bid, Market
+from paybid.spec import Bid, Context, Market
 from paybid.spec.numbers import Number
-from paybid.spec.settings import Context
 
 
 def revealed(market: Market, bid: Bid, competing: Sequence[int]) -> list[int]:

@@ -7,7 +7,7 @@ from itertools import product
 
 from paybid.proofs_checks.bandit_games import Game
 from paybid.proofs_checks.baselines import Policy, budget_of, mean_totals, payment, policies
-from paybid.spec.settings import Context
+from paybid.spec import Context
 
 
 def opt_almost_surely(game: Game, rho: Fraction) -> Fraction:

@@ -13,7 +13,7 @@ from paybid.proofs_checks.cases import every_context
 from paybid.reference import dag, learners
 from paybid.reference.auction import all_bids, allocate, thresholds
 from paybid.reference.cover import path_cover
-from paybid.spec import PAPER_ALGORITHMS, Budget, Market
+from paybid.spec import PROTOCOL_ALGORITHMS, Budget, Market
 
 MARKET = Market(4, 5, 0.25, 0.5)
 CONTEXTS = [((1.0, 0.5, 0.25, 0.0), 0.5), ((0.75, 0.75, 0.5, 0.5), 0.3), ((0.3, 0, 0, 0), 0.2)]
@@ -50,7 +50,7 @@ def assert_same_law(fast, naive, tolerance):
         assert sum(chances) == pytest.approx(1, abs=1e-13)
 
 
-@pytest.mark.parametrize("algorithm", PAPER_ALGORITHMS)
+@pytest.mark.parametrize("algorithm", PROTOCOL_ALGORITHMS)
 @pytest.mark.parametrize("eta", [0.1, 1e3, 1e7])
 @pytest.mark.parametrize("budget", [None, Budget(0.05, 1000)], ids=["free", "budget"])
 def test_any_rate(algorithm, eta, budget):
@@ -96,7 +96,7 @@ def test_tiny_divisors_keep_their_digits(eta):
     assert fast.divisors(values, bid) == pytest.approx(expected, rel=1e-10, abs=1e-320)
 
 
-@pytest.mark.parametrize("algorithm", PAPER_ALGORITHMS)
+@pytest.mark.parametrize("algorithm", PROTOCOL_ALGORITHMS)
 @pytest.mark.parametrize("budget", [None, Budget(0, 1)], ids=["bidding", "stopped"])
 def test_marginals(algorithm, budget):
     fast, naive = twins(algorithm, eta=0.1, budget=budget)
