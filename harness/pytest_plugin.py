@@ -13,7 +13,7 @@ import pytest
 
 
 def _seconds(text: str) -> float:
-    from paybid.harness.judge.session import checked_timeout
+    from paybid.harness.judge.wire.session import checked_timeout
 
     return checked_timeout(float(text))
 
@@ -45,12 +45,13 @@ def check_tests(
     reply, or a module or object with the interface of `paybid.optimized`.
     `expected_failures` maps checks to reasons. Such a check fails the run if it does not fail.
     """
-    from paybid.harness.judge import checks, results, saved, text, verdicts
-    from paybid.harness.judge.session import Session
+    from paybid.harness.judge import results, saved, text, verdicts
+    from paybid.harness.judge.cases import checks
+    from paybid.harness.judge.wire.session import Session
     from paybid.spec import InvalidInput
 
     chosen = checks.select(only)
-    reasons: dict[checks.Check, str] = {}
+    reasons: dict[checks.ProgramCheck, str] = {}
     for name, reason in (expected_failures or {}).items():
         if not isinstance(reason, str) or not reason.strip():
             raise InvalidInput(f"the expected failure {name!r} needs a reason")
@@ -64,7 +65,7 @@ def check_tests(
     timed_out: list[str] = []
 
     @pytest.mark.parametrize("check", rows)
-    def test(check: checks.Check, request: pytest.FixtureRequest) -> None:
+    def test(check: checks.ProgramCheck, request: pytest.FixtureRequest) -> None:
         __tracebackhide__ = True
         if timed_out:
             pytest.skip(f"not checked: {timed_out[0]} timed out")
@@ -96,8 +97,8 @@ def check_tests(
 
 def _runner(program: Any) -> tuple[Any, list[str]]:
     """The program, and the arguments that name it to `paybid check`."""
-    from paybid.harness.judge.programs import Command, InProcess
-    from paybid.harness.judge.serving import handler_for
+    from paybid.harness.judge.wire.programs import Command, InProcess
+    from paybid.harness.judge.wire.serving import handler_for
     from paybid.spec import InvalidInput
 
     if isinstance(program, str | PathLike):

@@ -53,6 +53,10 @@ class FastLearner(Learner):
     def dual(self) -> float:
         return self._dual
 
+    def divisors(self, values: Values, bid: Bid) -> Floats:
+        """What the coming round's estimates would divide by, for each unit of `bid`."""
+        return np.ones(len(bid))
+
     def _read(self, values: Values) -> tuple[Floats, Ints]:
         """The values as floats, and their caps. `observe` gets what `bid` worked out."""
         if not self._last_read or values is not self._last_read[0]:

@@ -11,10 +11,10 @@ from typing import Annotated
 import typer
 
 from paybid.harness.judge import text
-from paybid.harness.judge.checks import CHECKS
-from paybid.harness.judge.programs import InProcess
-from paybid.harness.judge.session import Session
+from paybid.harness.judge.cases.checks import CHECKS
 from paybid.harness.judge.verdicts import judge
+from paybid.harness.judge.wire.programs import InProcess
+from paybid.harness.judge.wire.session import Session
 from tests.gallery import FAULTY, RIGHT
 
 TABLE = Path(__file__).parents[1] / "docs/gallery.md"

@@ -9,9 +9,10 @@ from html.parser import HTMLParser
 import pytest
 
 from paybid.harness.commands import report as command
-from paybid.harness.judge import checks
-from paybid.harness.judge.protocol import Hello, Offer
-from paybid.harness.judge.results import Failure, Report, Result, Row
+from paybid.harness.judge.cases import checks
+from paybid.harness.judge.results import CheckResult, Report
+from paybid.harness.judge.wire.failures import Failure, Mismatch
+from paybid.harness.judge.wire.protocol import Hello, Offer
 from paybid.harness.lessons import catalog, linear_regret
 from paybid.harness.lessons.blocks import Finding
 from paybid.harness.lessons.relations import foundations
@@ -86,8 +87,10 @@ def paper_page(tmp_path_factory):
 def program_page(tmp_path_factory):
     """A program that puts markup, and characters that act, wherever its words are quoted."""
     said = f"{MARKUP}\x1b\u202e\ud800"
-    failure = Failure("wrong-answer", said, [Row(said, said, "1")], (Hello(),), said, repeat=said)
-    results = [Result("clear", "clear", "it clears", ("eq-3",), "failed", failure=failure)]
+    failure = Failure(
+        "wrong-answer", said, [Mismatch(said, said, "1")], (Hello(),), said, repeat=said
+    )
+    results = [CheckResult("clear", "clear", "it clears", ("eq-3",), "failed", failure=failure)]
     report = Report(0, Offer(1, said, (said,), (said,), False), results, [said])
     path = tmp_path_factory.mktemp("check") / "check.html"
     path.write_text(implementation.html(report), encoding="utf-8")

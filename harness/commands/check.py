@@ -13,7 +13,7 @@ from paybid.harness.outputs import check_outputs
 from paybid.spec import InvalidInput
 
 if TYPE_CHECKING:
-    from paybid.harness.judge.results import Result
+    from paybid.harness.judge.results import CheckResult
 
 FAILURES_IN_FULL = 3
 
@@ -67,8 +67,10 @@ def command(
     """
     import msgspec
 
-    from paybid.harness.judge import checks, programs, saved, text, verdicts
-    from paybid.harness.judge.session import Session
+    from paybid.harness.judge import saved, text, verdicts
+    from paybid.harness.judge.cases import checks
+    from paybid.harness.judge.wire import programs
+    from paybid.harness.judge.wire.session import Session
 
     chosen = checks.select(only or ())
     if list_checks:
@@ -83,9 +85,9 @@ def command(
     if page:  # Before the run, so that a missing extra does not waste it.
         from paybid.harness.pages import implementation
     program = programs.PythonCommand(python) if python else programs.Command(words or ())
-    failed: list[Result] = []
+    failed: list[CheckResult] = []
 
-    def show(result: "Result") -> None:
+    def show(result: "CheckResult") -> None:
         if result.failure:
             failed.append(result)
             if not case:

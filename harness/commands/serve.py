@@ -24,7 +24,7 @@ def command(
     Example:
       echo '{"id": 1, "op": "hello"}' | paybid serve
     """
-    from paybid.harness.judge.serving import Adapter, serve
+    from paybid.harness.judge.wire.serving import Adapter, serve
 
     adapter = Adapter(import_module(f"paybid.{implementation}"))
     serve(adapter, sys.stdin.buffer, sys.stdout.buffer)

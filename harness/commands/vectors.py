@@ -33,7 +33,9 @@ def command(
     """
     import msgspec
 
-    from paybid.harness.judge import checks, protocol, vectors
+    from paybid.harness.judge import vectors
+    from paybid.harness.judge.cases import checks
+    from paybid.harness.judge.wire import protocol
 
     check_outputs(out)
     if schema:

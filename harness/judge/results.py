@@ -5,46 +5,15 @@ from typing import Literal
 
 import msgspec
 
-from paybid.harness.judge.protocol import Case, Offer
+from paybid.harness.judge.wire.failures import Failure
+from paybid.harness.judge.wire.protocol import Offer
 
-Kind = Literal[
-    "wrong-answer",
-    "crash",
-    "timeout",
-    "error-reply",
-    "malformed",
-    "oversized",
-    "not-finite",
-    "wrong-id",
-]
 Status = Literal["passed", "failed", "not-checked"]
 HELLO = "hello"
 """Stands for the check in the result of a program that could not start."""
 
 
-class Row(msgspec.Struct):
-    label: str
-    yours: str
-    due: str
-
-
-class Failure(msgspec.Struct):
-    """`message`, `rows` and `stderr` may quote the program: show them as text, never as markup."""
-
-    kind: Kind
-    message: str
-    rows: list[Row] = []
-    requests: Case = ()
-    """The conversation, which ends with the request that failed."""
-    stderr: str = ""
-    mistakes: list[str] = []
-    """The known mistakes that give the same answers, each as a clause."""
-    saved: str = ""
-    repeat: str = ""
-    """The command that repeats the failure."""
-
-
-class Result(msgspec.Struct):
+class CheckResult(msgspec.Struct):
     check: str
     topic: str
     claim: str
@@ -62,9 +31,9 @@ class Report(msgspec.Struct):
     seed: int
     offer: Offer | None
     """`None` if `hello` failed."""
-    results: list[Result]
+    results: list[CheckResult]
     notes: list[str] = []
-    not_chosen: list[Result] = []
+    not_chosen: list[CheckResult] = []
     """The checks that `--only` or `--case` left out."""
     uncheckable: list[str] = []
     """What the program declares without offering the means to check it."""
@@ -79,11 +48,3 @@ class Report(msgspec.Struct):
         if self.tally["failed"]:
             return 1
         return 0 if self.tally["passed"] and not self.uncheckable else 2
-
-
-class Failed(Exception):
-    """The program did something wrong. Whoever knows the conversation fills in the rest."""
-
-    def __init__(self, kind: Kind, message: str, rows: list[Row] | None = None) -> None:
-        super().__init__(message)
-        self.failure = Failure(kind, message, rows or [])

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import msgspec
 
-from paybid.harness.judge.checks import CHECKS
-from paybid.harness.judge.protocol import Case, Message
-from paybid.harness.judge.results import HELLO, Result
-from paybid.harness.judge.session import TIMEOUT_SECONDS
+from paybid.harness.judge.cases.checks import CHECKS
+from paybid.harness.judge.results import HELLO, CheckResult
+from paybid.harness.judge.wire.protocol import Conversation, Message
+from paybid.harness.judge.wire.session import TIMEOUT_SECONDS
 from paybid.spec import InvalidInput, TooLarge
 
 FORMAT = 1
@@ -27,10 +27,10 @@ class SavedCase(Versioned, frozen=True):
     """It holds no answers: those are worked out again, so a case may be edited or written anew."""
 
     check: str
-    requests: Case
+    requests: Conversation
 
 
-def save(folder: Path, check: str, case: Case) -> Path:
+def save(folder: Path, check: str, case: Conversation) -> Path:
     """One request a line."""
     requests = b",\n ".join(map(msgspec.json.encode, case)).decode()
     folder.mkdir(parents=True, exist_ok=True)
@@ -39,7 +39,7 @@ def save(folder: Path, check: str, case: Case) -> Path:
     return path
 
 
-def keep(result: Result, folder: Path, program: Sequence[str], timeout: float) -> None:
+def keep(result: CheckResult, folder: Path, program: Sequence[str], timeout: float) -> None:
     """Save the result's failure, and write into it the command that repeats it."""
     failure = result.failure
     assert failure

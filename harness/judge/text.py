@@ -4,22 +4,12 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from paybid.harness.judge import protocol
-from paybid.harness.judge.protocol import Case, Market, Start
-from paybid.harness.judge.results import Failure, Report, Result
+from paybid.harness.judge.results import CheckResult, Report
+from paybid.harness.judge.wire import protocol
+from paybid.harness.judge.wire.failures import HEADINGS, MAX_ROWS, Failure
+from paybid.harness.judge.wire.protocol import Conversation, Market, Start
 
-HEADINGS = {
-    "wrong-answer": "Wrong answer",
-    "crash": "Crash",
-    "timeout": "Timeout",
-    "error-reply": "Error reply",
-    "malformed": "Malformed reply",
-    "oversized": "Oversized reply",
-    "not-finite": "Not a finite number",
-    "wrong-id": "Wrong id",
-}
-MAX_STEPS, MAX_ROWS, MAX_STDERR_LINES = 16, 10, 8
-MAX_STEP_LENGTH = 400
+MAX_STEPS, MAX_STEP_LENGTH, MAX_STDERR_LINES = 16, 400, 8
 
 
 def printable(text: str) -> str:
@@ -56,7 +46,7 @@ def _settings(start: Start) -> Iterator[tuple[str, str]]:
         )
 
 
-def steps(case: Case) -> Iterator[tuple[str, str]]:
+def steps(case: Conversation) -> Iterator[tuple[str, str]]:
     """The conversation as pairs of a label and a description."""
     coming = 1
     for request in case:
@@ -99,11 +89,13 @@ def _failure_lines(failure: Failure, brief: bool) -> Iterator[str]:
     yield f"{HEADINGS[failure.kind]} at {failure.requests[-1].op}: {failure.message}"
     if failure.rows and not brief:
         table = [
-            ("", "yours", "due"),
-            *((row.label, row.yours, row.due) for row in failure.rows[:MAX_ROWS]),
+            ("", "yours", "expected"),
+            *((row.label, row.yours, row.expected) for row in failure.rows[:MAX_ROWS]),
         ]
         first, second = (max(7, *(len(row[column]) for row in table)) for column in (0, 1))
-        yield from (f"{label:<{first}}   {yours:<{second}}   {due}" for label, yours, due in table)
+        yield from (
+            f"{label:<{first}}   {yours:<{second}}   {expected}" for label, yours, expected in table
+        )
         if len(failure.rows) > MAX_ROWS:
             yield f"...       {len(failure.rows) - MAX_ROWS} more rows"
     for number, mistake in enumerate(failure.mistakes):
@@ -115,7 +107,7 @@ def _failure_lines(failure: Failure, brief: bool) -> Iterator[str]:
         yield f"Repeat:   {failure.repeat}"
 
 
-def describe(result: Result, *, brief: bool = False) -> str:
+def describe(result: CheckResult, *, brief: bool = False) -> str:
     """`brief` leaves out the conversation and the numbers."""
     if result.status == "not-checked":
         return f"not checked  {result.check}: {result.reason}"

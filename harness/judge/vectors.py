@@ -5,14 +5,14 @@ from typing import Any
 
 import msgspec
 
-from paybid.harness.judge import protocol
-from paybid.harness.judge.checks import Check, cases
-from paybid.harness.judge.mistaken import Mistake
-from paybid.harness.judge.mistakes import MISTAKES
-from paybid.harness.judge.oracle import CHEAP, Due, effort, expect, parts
-from paybid.harness.judge.protocol import Case, Request
-from paybid.harness.judge.results import Failed
-from paybid.harness.judge.trial import compare
+from paybid.harness.judge.cases.checks import ProgramCheck, cases
+from paybid.harness.judge.diagnosis.mistaken import Mistake
+from paybid.harness.judge.diagnosis.mistakes import MISTAKES
+from paybid.harness.judge.oracle.expected import CHEAP, Expected, effort, expect, parts
+from paybid.harness.judge.oracle.trial import compare
+from paybid.harness.judge.wire import protocol
+from paybid.harness.judge.wire.failures import Failed
+from paybid.harness.judge.wire.protocol import Conversation, Request
 from paybid.reference import strategies
 from paybid.spec import InvalidInput
 
@@ -54,12 +54,12 @@ def schema() -> dict[str, Any]:
     return protocol.DIALECT | msgspec.json.schema(Vectors)
 
 
-def vectors(checks: list[Check]) -> Vectors:
+def vectors(checks: list[ProgramCheck]) -> Vectors:
     pairs = [(check, each) for check in checks for each in MISTAKES if check.id in each.shown_by]
     return Vectors(FORMAT, protocol.VERSION, [_vector(*pair) for pair in pairs])
 
 
-def _vector(check: Check, mistake: Mistake) -> Vector:
+def _vector(check: ProgramCheck, mistake: Mistake) -> Vector:
     candidates = (
         part for seed in range(SEEDS) for case in cases(check, seed) for part in parts(case)
     )
@@ -79,34 +79,36 @@ def _vector(check: Check, mistake: Mistake) -> Vector:
     )
 
 
-def _exposing_part(case: Case, mistake: Mistake) -> Case:
+def _exposing_part(case: Conversation, mistake: Mistake) -> Conversation:
     """The case up to where the mistake first gives a wrong reply; empty if it never does."""
     try:
         answers = expect(case, implementation=mistake)
     except (InvalidInput, ArithmeticError):
         return ()
-    for place, (request, due, answer) in enumerate(zip(case, expect(case), answers, strict=True)):
+    for place, (request, expected, answer) in enumerate(
+        zip(case, expect(case), answers, strict=True)
+    ):
         try:
-            compare(request, answer.reply, due)
+            compare(request, answer.reply, expected)
         except Failed:
             return case[: place + 1]
     return ()
 
 
-def _step(number: int, request: Request, due: Due) -> Step:
+def _step(number: int, request: Request, expected: Expected) -> Step:
     step = Step({"id": number, **protocol.to_json(request)}, {"id": number})
-    if due.reply:
-        step.reply |= protocol.to_json(due.reply)
-        step.tolerance = 0.0 if isinstance(request, protocol.Count) else due.tolerance
+    if expected.reply:
+        step.reply |= protocol.to_json(expected.reply)
+        step.tolerance = 0.0 if isinstance(request, protocol.Count) else expected.tolerance
     if isinstance(request, protocol.Best):
-        step.optimal_bids = list(_optimal_bids(request, due))
+        step.optimal_bids = list(_optimal_bids(request, expected))
     return step
 
 
-def _optimal_bids(request: protocol.Best, due: Due) -> Iterator[protocol.Ticks]:
+def _optimal_bids(request: protocol.Best, expected: Expected) -> Iterator[protocol.Ticks]:
     for bid in strategies(request.market.exact(), request.values):
         try:
-            compare(request, protocol.BestFound(bid, due.reply.utility), due)
+            compare(request, protocol.BestFound(bid, expected.reply.utility), expected)
         except Failed:
             continue
         yield bid

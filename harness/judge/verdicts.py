@@ -6,18 +6,19 @@ from itertools import chain
 
 from msgspec.structs import replace
 
-from paybid.harness.judge import protocol
-from paybid.harness.judge.checks import CHECKS, Check, cases, missing, uncheckable
-from paybid.harness.judge.conditioning import Unfair
-from paybid.harness.judge.covers import PRINTED
-from paybid.harness.judge.diagnosis import matching_mistakes
-from paybid.harness.judge.protocol import Case, Offer
-from paybid.harness.judge.results import HELLO, Failure, Report, Result, Status
-from paybid.harness.judge.sampling import SMALL_REPLY
+from paybid.harness.judge.cases.checks import CHECKS, ProgramCheck, cases, missing, uncheckable
+from paybid.harness.judge.diagnosis.matching import matching_mistakes
+from paybid.harness.judge.diagnosis.shrinking import shrink
+from paybid.harness.judge.oracle.conditioning import Unfair
+from paybid.harness.judge.oracle.covers import PRINTED
+from paybid.harness.judge.oracle.draws import SMALL_REPLY
+from paybid.harness.judge.oracle.trial import put
+from paybid.harness.judge.results import HELLO, CheckResult, Report, Status
 from paybid.harness.judge.saved import SavedCase
-from paybid.harness.judge.session import Session
-from paybid.harness.judge.shrinking import shrink
-from paybid.harness.judge.trial import put
+from paybid.harness.judge.wire import protocol
+from paybid.harness.judge.wire.failures import Failure
+from paybid.harness.judge.wire.protocol import Conversation, Offer
+from paybid.harness.judge.wire.session import Session
 from paybid.spec import InvalidInput
 
 SCALE_PATIENCE = 4
@@ -32,12 +33,12 @@ PRINTED_NOTE = (
 
 def judge(
     session: Session,
-    checks: Iterable[Check] = CHECKS.values(),
+    checks: Iterable[ProgramCheck] = CHECKS.values(),
     *,
     seed: int = 0,
     stop_at_first: bool = False,
     explain: bool = True,
-    on_result: Callable[[Result], object] = lambda _: None,
+    on_result: Callable[[CheckResult], object] = lambda _: None,
 ) -> Report:
     """`explain` shrinks failures and looks for known mistakes. Neither changes a verdict."""
     report, halted = Report(seed, None, []), ""
@@ -75,8 +76,8 @@ def _completed(report: Report, *, repeating: bool = False) -> Report:
 
 
 def run_check(
-    session: Session, check: Check, seed: int, shrink_seconds: float = FIRST_SHRINK_SECONDS
-) -> Result:
+    session: Session, check: ProgramCheck, seed: int, shrink_seconds: float = FIRST_SHRINK_SECONDS
+) -> CheckResult:
     session.patience = 1
     if failure := put(session, ()):
         return _result(check, "failed", failure=failure)
@@ -128,16 +129,18 @@ def repeat(session: Session, saved: SavedCase) -> Report:
 
 
 def _result(
-    check: Check, status: Status, *, reason: str = "", failure: Failure | None = None
-) -> Result:
+    check: ProgramCheck, status: Status, *, reason: str = "", failure: Failure | None = None
+) -> CheckResult:
     if failure and failure.requests == (protocol.Hello(),):
-        return Result(HELLO, HELLO, "the program says what it offers", (), status, failure=failure)
-    return Result(
+        return CheckResult(
+            HELLO, HELLO, "the program says what it offers", (), status, failure=failure
+        )
+    return CheckResult(
         check.id, check.topic, check.claim, check.statements, status, reason=reason, failure=failure
     )
 
 
-def _not_offered(case: Case, offer: Offer) -> Iterator[str]:
+def _not_offered(case: Conversation, offer: Offer) -> Iterator[str]:
     for request in case:
         if request.op not in (*offer.ops, "hello"):
             yield request.op
@@ -153,7 +156,7 @@ def _not_offered(case: Case, offer: Offer) -> Iterator[str]:
                 yield f"a tick of {market.tick}"
 
 
-def _attempt(session: Session, case: Case, *, afresh: bool) -> Failure | None:
+def _attempt(session: Session, case: Conversation, *, afresh: bool) -> Failure | None:
     if afresh:
         session.restart()
     try:
@@ -162,7 +165,7 @@ def _attempt(session: Session, case: Case, *, afresh: bool) -> Failure | None:
         return None
 
 
-def _with_more_draws(case: Case) -> Case:
+def _with_more_draws(case: Conversation) -> Conversation:
     """Where draws barely show a fault, more of them make it repeat surely."""
     *history, last = case
     if isinstance(last, protocol.Sample) and last.count >= SMALL_REPLY:
@@ -170,7 +173,9 @@ def _with_more_draws(case: Case) -> Case:
     return *history, last
 
 
-def _explained(session: Session, failure: Failure, heard: list[Case], seconds: float) -> Failure:
+def _explained(
+    session: Session, failure: Failure, heard: list[Conversation], seconds: float
+) -> Failure:
     """A small case that fails a program which has just been started."""
     afresh, warm = (partial(_attempt, session, afresh=each) for each in (True, False))
     earlier, needed = heard[:-1], 0

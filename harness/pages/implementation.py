@@ -2,6 +2,7 @@
 
 from paybid.harness.judge import text
 from paybid.harness.judge.results import Report
+from paybid.harness.judge.wire.failures import HEADINGS
 from paybid.harness.pages.rendering import render
 from paybid.spec.statements import statements
 
@@ -19,7 +20,7 @@ def html(report: Report) -> str:
         failures=failures,
         statements=[statements()[name] for name in cited],
         steps=text.steps,
-        headings=text.HEADINGS,
+        headings=HEADINGS,
     )
     # A control character could reorder the text around it, and a lone surrogate cannot be saved.
     return "\n".join(map(text.printable, page.split("\n")))

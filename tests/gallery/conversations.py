@@ -4,7 +4,7 @@ import random
 from functools import cache
 
 from .bidder import Bidder
-from .laws import strategies
+from .distributions import strategies
 
 DRAWS = 8000
 
@@ -215,7 +215,7 @@ def rare_bandit_cases():
 
 @cache
 def conversations():
-    """Lists of (request, the right reply); for `sample`, the law in place of a reply."""
+    """Lists of (request, the right reply); for `sample`, the distribution in place of a reply."""
     rng = random.Random(0)
     scripts = []
     for _ in range(60):

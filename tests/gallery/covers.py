@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from .laws import strategies
+from .distributions import strategies
 
 
 class LexicographicCover:

@@ -10,7 +10,7 @@ import numpy as np
 
 from .auction import Auction
 from .covers import lexicographic_cover
-from .laws import Hedge, Listed, Mixture
+from .distributions import Hedge, Listed, Mixture
 
 
 class Learner(Auction):
@@ -66,7 +66,7 @@ class Learner(Auction):
             return Listed(self.flat_bids(values))
         return self.cover(values)
 
-    def law(self, values):
+    def distribution(self, values):
         if self.stopped():
             return Listed([[0] * self.demand])
         if self.delta is None:
@@ -74,11 +74,11 @@ class Learner(Auction):
         return Mixture(self.hedge(values), self.exploration(values), self.delta)
 
     def probabilities(self, values, bids):
-        law = self.law(values)
-        return [float(law.probability(bid)) for bid in bids]
+        distribution = self.distribution(values)
+        return [float(distribution.probability(bid)) for bid in bids]
 
     def sample(self, values, count):
-        return self.law(values).sample(self.random, count).tolist()
+        return self.distribution(values).sample(self.random, count).tolist()
 
     # One round's weights
 
@@ -139,7 +139,7 @@ class Learner(Auction):
 
     def printed_chances(self, values, bid):
         """Eq. (15)."""
-        return self.law(values).edge_chances(bid)
+        return self.distribution(values).edge_chances(bid)
 
     def learn_printed(self, values, bid, allocation):
         """Eq. (14)."""
@@ -147,7 +147,7 @@ class Learner(Auction):
         self.charge_edges(values, bid, -gains / self.printed_chances(values, bid))
 
     def unknown_chances(self, values, bid):
-        return self.law(values).pair_chances(bid)
+        return self.distribution(values).pair_chances(bid)
 
     def count_playable(self, values, bid):
         self.playable_rounds += self.playable(values)

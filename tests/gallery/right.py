@@ -6,7 +6,7 @@ import numpy as np
 
 from .bidder import Bidder, SampleOnly, Small
 from .covers import listed_cover
-from .laws import Listed, strategies
+from .distributions import Listed, strategies
 
 
 class Plain(Bidder):

@@ -12,15 +12,17 @@ from tests.gallery import FAULTY, RIGHT
 from tests.gallery.bidder import Bidder
 from tests.gallery.conversations import conversations, full, market
 from tests.gallery.covers import listed_cover
-from tests.gallery.laws import strategies
+from tests.gallery.distributions import strategies
 
 TOLERANCE = 2e-8  # The protocol's 1e-9 + 1e-12·S, with S below 1e4 here.
 CHANCE = 1e-12  # Of a right count of draws being called wrong; fewer than 1e5 are tested.
 
 
-def draws_differ(bids, law):
+def draws_differ(bids, distribution):
     seen = Counter(map(tuple, bids))
-    counts, chances = np.array([(seen[bid], min(1, law.get(bid, 0))) for bid in {*seen, *law}]).T
+    counts, chances = np.array(
+        [(seen[bid], min(1, distribution.get(bid, 0))) for bid in {*seen, *distribution}]
+    ).T
     tails = binom.cdf(counts, len(bids), chances), binom.sf(counts - 1, len(bids), chances)
     return np.min(tails) < CHANCE
 
@@ -32,16 +34,19 @@ def earns(request, bid):
     return sum(auction.clear(request["values"], bid, rivals)[2] for rivals in request["history"])
 
 
-def differs(request, reply, due):
+def differs(request, reply, expected):
     if request["op"] == "sample":
-        return draws_differ(reply["bids"], due)
+        return draws_differ(reply["bids"], expected)
     if request["op"] == "count":
-        return reply["count"] != due["count"]
+        return reply["count"] != expected["count"]
     if request["op"] == "best":
-        reply, due = {**reply, "bid": earns(request, reply["bid"])}, {**due, "bid": due["utility"]}
+        reply, expected = (
+            {**reply, "bid": earns(request, reply["bid"])},
+            {**expected, "bid": expected["utility"]},
+        )
     before_any_round = request["op"] == "probabilities" and request["id"] == 1
     allowed = 1e-9 if before_any_round else TOLERANCE
-    return not all(np.allclose(reply[key], due[key], rtol=0, atol=allowed) for key in due)
+    return not all(np.allclose(reply[key], expected[key], rtol=0, atol=allowed) for key in expected)
 
 
 def offered(bidder, request):
@@ -107,8 +112,8 @@ def witness(factory):
     for conversation in conversations():
         bidder = factory()
         if all(offered(bidder, request) for request, _ in conversation):
-            for request, due in conversation:
-                if request["op"] in bidder.ops and differs(request, bidder(request), due):
+            for request, expected in conversation:
+                if request["op"] in bidder.ops and differs(request, bidder(request), expected):
                     return request
     return "its exploring" if explores_a_large_cover_unevenly(factory()) else None
 
@@ -127,6 +132,6 @@ def test_the_base_bidder_agrees_with_the_example_conversation():
     example = Path(__file__).parents[1] / "fixtures" / "protocol-example.jsonl"
     lines = list(map(json.loads, example.read_text().splitlines()))
     bidder = Bidder()
-    for request, due in zip(lines[::2], lines[1::2], strict=True):
+    for request, expected in zip(lines[::2], lines[1::2], strict=True):
         if request["op"] not in ("hello", "sample"):
-            assert not differs(request, bidder(request), due), request
+            assert not differs(request, bidder(request), expected), request

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..bidder import Bidder, Small
-from ..laws import Hedge
+from ..distributions import Hedge
 
 
 class LastUnitsWin(Bidder):
@@ -97,15 +97,15 @@ class UntouchedNodesKeepOldRate(Bidder):
         self.node_rates.update(dict.fromkeys(self.graph(values).nodes_on(bid), self.rate()))
 
     def hedge(self, values):
-        law = super().hedge(values)
+        distribution = super().hedge(values)
         bonuses = [
             {
                 node: bonus * self.node_rates[unit, *node] / self.rate()
                 for node, bonus in layer.items()
             }
-            for unit, layer in enumerate(law.bonuses)
+            for unit, layer in enumerate(distribution.bonuses)
         ]
-        return Hedge(law.graph, law.scores, bonuses)
+        return Hedge(distribution.graph, distribution.scores, bonuses)
 
 
 class WinnerMaskWraps(Bidder):

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..bidder import Bidder
-from ..laws import Mixture
+from ..distributions import Mixture
 from .offline import wrapped_millionths
 
 
@@ -75,11 +75,11 @@ class ZeroBudgetIsNoBudget(Bidder):
 class ExploresAfterStopping(Bidder):
     """Stops Hedge but not the exploration."""
 
-    def law(self, values):
-        law = super().law(values)
+    def distribution(self, values):
+        distribution = super().distribution(values)
         if self.stopped() and self.delta is not None:
-            return Mixture(law, self.exploration(values), self.delta)
-        return law
+            return Mixture(distribution, self.exploration(values), self.delta)
+        return distribution
 
 
 class SpendScaledByAlpha(Bidder):
@@ -293,9 +293,9 @@ class BatchPricedAtLastDual(Bidder):
         mean_loss = self.loss(self.prices(), self.batch_wins / self.batch_rounds)
         self.pair_losses = self.settled_losses + self.batch_rounds * mean_loss
 
-    def law(self, values):
+    def distribution(self, values):
         self.open_batch()
-        return super().law(values)
+        return super().distribution(values)
 
 
 class EmptyBookCostsNothing(Bidder):
@@ -368,7 +368,7 @@ class ZeroAlphaSkipsPrices(Bidder):
 
 
 class GainFloorFollowsDual(Bidder):
-    """Gets Eq. (35) from Eq. (13) by writing α + λ for the leading α, where α + 1/ρ is due."""
+    """Gets Eq. (35) from Eq. (13) by writing α + λ for the leading α, where α + 1/ρ belongs."""
 
     def gain_floor(self):
         return self.price_of_money()

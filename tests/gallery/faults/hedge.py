@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from ..bidder import Bidder
+from ..distributions import Hedge
 from ..graph import Graph
-from ..laws import Hedge
 
 UNDERFLOW = -745  # The exponential of anything less is 0 in doubles.
 
@@ -206,9 +206,13 @@ class SpendKeptInAByte(Bidder):
     """Has room in the learner's tables for a cumulative bid of 255 ticks."""
 
     def hedge(self, values):
-        law = super().hedge(values)
-        limits = tuple(min(limit, 255) for limit in law.graph.limits)
-        return Hedge(Graph(self.top, limits, law.graph.ceilings), law.scores, law.bonuses)
+        distribution = super().hedge(values)
+        limits = tuple(min(limit, 255) for limit in distribution.graph.limits)
+        return Hedge(
+            Graph(self.top, limits, distribution.graph.ceilings),
+            distribution.scores,
+            distribution.bonuses,
+        )
 
 
 class WorthlessRoundsSkipped(Bidder):
@@ -239,9 +243,13 @@ class LayersShiftedSeparately(Bidder):
     """Exponentiates each unit's scores less their maximum, which no strategy need come near."""
 
     def hedge(self, values):
-        law = super().hedge(values)
-        shifted = law.scores - law.scores.max(axis=1, keepdims=True)
-        return Hedge(law.graph, np.where(shifted < UNDERFLOW, -np.inf, shifted), law.bonuses)
+        distribution = super().hedge(values)
+        shifted = distribution.scores - distribution.scores.max(axis=1, keepdims=True)
+        return Hedge(
+            distribution.graph,
+            np.where(shifted < UNDERFLOW, -np.inf, shifted),
+            distribution.bonuses,
+        )
 
 
 class _QuickLogAdd:
@@ -308,8 +316,12 @@ class VanishedWeightsNeverReturn(Bidder):
             self.dropped |= (scores - scores[:, :1] < UNDERFLOW) & self.playable(values)
 
     def hedge(self, values):
-        law = super().hedge(values)
-        return Hedge(law.graph, np.where(self.dropped, -np.inf, law.scores), law.bonuses)
+        distribution = super().hedge(values)
+        return Hedge(
+            distribution.graph,
+            np.where(self.dropped, -np.inf, distribution.scores),
+            distribution.bonuses,
+        )
 
 
 class NegativeUtilityClipped(Bidder):

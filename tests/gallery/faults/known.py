@@ -8,7 +8,7 @@ from ..bidder import Bidder
 
 
 class KnownDividesByOwnContext(Bidder):
-    """Divides by Eq. (15) where Eq. (12) is due."""
+    """Divides by Eq. (15) where Eq. (12) belongs."""
 
     def known_chances(self, values, bid):
         return self.hedge(values).edge_chances(bid)
@@ -49,8 +49,12 @@ class KnownSkipsContextsThatOverbid(Bidder):
     """Leaves a context out of Eq. (12) if the whole bid overbids, though an edge may be in it."""
 
     def known_chances(self, values, bid):
-        laws = [(self.hedge(other), chance) for other, chance in self.contexts]
-        return sum(chance * law.edge_chances(bid) for law, chance in laws if law.graph.admits(bid))
+        distributions = [(self.hedge(other), chance) for other, chance in self.contexts]
+        return sum(
+            chance * distribution.edge_chances(bid)
+            for distribution, chance in distributions
+            if distribution.graph.admits(bid)
+        )
 
 
 class KnownDenominatorPadded(Bidder):

@@ -61,32 +61,32 @@ class LimitsCachedByValues(Bidder):
         return self.known_limits.setdefault(tuple(values), super().limits(values))
 
 
-class LawCachedByRound(Bidder):
+class DistributionCachedByRound(Bidder):
     """Computes one distribution a round, whatever values are asked about next."""
 
     def start(self, settings):
         super().start(settings)
-        self.laws = {}
+        self.distributions = {}
 
     def probabilities(self, values, bids):
-        law = self.laws.setdefault(self.round, self.law(values))
-        return [float(law.probability(bid)) for bid in bids]
+        distribution = self.distributions.setdefault(self.round, self.distribution(values))
+        return [float(distribution.probability(bid)) for bid in bids]
 
 
-class LawCachedByValues(Bidder):
+class DistributionCachedByValues(Bidder):
     """Caches a context's distribution, and drops it only when that context is observed."""
 
     def start(self, settings):
         super().start(settings)
-        self.laws = {}
+        self.distributions = {}
 
     def observe(self, values, bid, competing, allocation):
         super().observe(values, bid, competing, allocation)
-        self.laws.pop(tuple(values), None)
+        self.distributions.pop(tuple(values), None)
 
     def probabilities(self, values, bids):
-        law = self.laws.setdefault(tuple(values), self.law(values))
-        return [float(law.probability(bid)) for bid in bids]
+        distribution = self.distributions.setdefault(tuple(values), self.distribution(values))
+        return [float(distribution.probability(bid)) for bid in bids]
 
 
 class QuestionReplacesAlpha(Bidder):
@@ -136,7 +136,7 @@ class CoverCachedByTotalWorth(Bidder):
         return self.covers.setdefault(self.limits(values)[-1], super().cover(values))
 
 
-class EstimatorUsesLastSampledLaw(Bidder):
+class EstimatorUsesLastSampledDistribution(Bidder):
     """Takes the repair's p from the round's last `sample`, though that may be for other values."""
 
     def start(self, settings):
@@ -144,11 +144,11 @@ class EstimatorUsesLastSampledLaw(Bidder):
         self.sampled = {}
 
     def sample(self, values, count):
-        self.sampled = {self.round: self.law(values)}
+        self.sampled = {self.round: self.distribution(values)}
         return super().sample(values, count)
 
     def unknown_chances(self, values, bid):
-        return (self.sampled.get(self.round) or self.law(values)).pair_chances(bid)
+        return (self.sampled.get(self.round) or self.distribution(values)).pair_chances(bid)
 
 
 class BestPricedWithDual(Bidder):

@@ -2,7 +2,7 @@
 
 from ..bidder import Bidder, Small
 from ..covers import listed_cover
-from ..laws import Listed, strategies
+from ..distributions import Listed, strategies
 
 
 class PrintedSubtractsGains(Bidder):
@@ -76,7 +76,7 @@ class PrintedDividesByPairChance(Small):
         return Listed(list(listed_cover(self.graph(values)).values()))
 
     def printed_chances(self, values, bid):
-        return self.law(values).pair_chances(bid)
+        return self.distribution(values).pair_chances(bid)
 
 
 class PrintedRateHeldToTheorem(Bidder):

@@ -8,8 +8,8 @@ import numpy as np
 
 from ..bidder import Bidder, SampleOnly, Small
 from ..covers import listed_cover
+from ..distributions import Hedge, Listed, Mixture, strategies
 from ..graph import Graph, cached_graph
-from ..laws import Hedge, Listed, Mixture, strategies
 from . import budget, hedge, known, printed, repair
 
 
@@ -18,8 +18,8 @@ class SamplerWithoutLookahead(Bidder):
 
     class hedge_type(Hedge):
         def sample(self, random, count):
-            law = hedge.NoWeightPushing.hedge_type(self.graph, self.scores, self.bonuses)
-            return law.sample(random, count)
+            distribution = hedge.NoWeightPushing.hedge_type(self.graph, self.scores, self.bonuses)
+            return distribution.sample(random, count)
 
 
 class SamplerReusesUniform(Bidder):
@@ -41,26 +41,28 @@ class SamplerNeverExplores(Bidder):
     """Draws from Hedge, though it reports the mixture."""
 
     def sample(self, values, count):
-        law = self.law(values) if self.stopped() else self.hedge(values)
-        return law.sample(self.random, count).tolist()
+        distribution = self.distribution(values) if self.stopped() else self.hedge(values)
+        return distribution.sample(self.random, count).tolist()
 
 
 class SamplerIgnoresStop(Bidder):
     """Goes on drawing when the budget is spent."""
 
     def sample(self, values, count):
-        law = self.hedge(values) if self.stopped() else self.law(values)
-        return law.sample(self.random, count).tolist()
+        distribution = self.hedge(values) if self.stopped() else self.distribution(values)
+        return distribution.sample(self.random, count).tolist()
 
 
 class SamplerTossesOneCoin(Bidder):
     """Decides whether to explore once for all the draws of a request."""
 
     def sample(self, values, count):
-        law = self.law(values)
-        if isinstance(law, Mixture):
-            law = law.rare if self.random.random() < self.delta else law.usual
-        return law.sample(self.random, count).tolist()
+        distribution = self.distribution(values)
+        if isinstance(distribution, Mixture):
+            distribution = (
+                distribution.rare if self.random.random() < self.delta else distribution.usual
+            )
+        return distribution.sample(self.random, count).tolist()
 
 
 class SampleAdvancesRound(Bidder):
@@ -76,8 +78,8 @@ class DrawsZeroTooOften(SampleOnly):
     """Moves 5% of the mass to the zero bid."""
 
     def sample(self, values, count):
-        law = Mixture(self.law(values), Listed([[0] * self.demand]), 0.05)
-        return law.sample(self.random, count).tolist()
+        distribution = Mixture(self.distribution(values), Listed([[0] * self.demand]), 0.05)
+        return distribution.sample(self.random, count).tolist()
 
 
 class DrawsUniformlyAtTimes(SampleOnly):
@@ -86,8 +88,8 @@ class DrawsUniformlyAtTimes(SampleOnly):
     def sample(self, values, count):
         graph = self.graph(values)
         uniform = Hedge(graph, np.zeros((self.demand, self.top + 1)), [{}] * self.demand)
-        law = Mixture(self.law(values), uniform, 0 if self.stopped() else 0.05)
-        return law.sample(self.random, count).tolist()
+        distribution = Mixture(self.distribution(values), uniform, 0 if self.stopped() else 0.05)
+        return distribution.sample(self.random, count).tolist()
 
 
 class DrawsAtHighRate(SampleOnly):
@@ -118,7 +120,7 @@ class DrawsWithEachLossAtItsRate(SampleOnly, hedge.EachLossKeepsItsRate):
 
 
 class DrawsWithOwnContextEstimator(SampleOnly, known.KnownDividesByOwnContext):
-    """Divides by Eq. (15) where Eq. (12) is due, and offers only draws."""
+    """Divides by Eq. (15) where Eq. (12) belongs, and offers only draws."""
 
 
 class DrawsWithoutRarity(SampleOnly, repair.UnknownWithoutRarity):
@@ -145,17 +147,17 @@ class SamplerReseedsEachRequest(Bidder):
 
     def sample(self, values, count):
         random = copy.deepcopy(self.random)
-        return self.law(values).sample(random, count).tolist()
+        return self.distribution(values).sample(random, count).tolist()
 
 
 class SamplerOmitsSinkEdges(Small):
     """Never draws an edge into the sink, though its probabilities count them."""
 
     def sample(self, values, count):
-        law = self.law(values)
+        distribution = self.distribution(values)
         if self.algorithm == "bandit-unknown-printed" and not self.stopped():
-            law.rare = printed.CoverOmitsSinkEdges.cover(self, values)
-        return law.sample(self.random, count).tolist()
+            distribution.rare = printed.CoverOmitsSinkEdges.cover(self, values)
+        return distribution.sample(self.random, count).tolist()
 
 
 class SamplerRateOneRoundEarly(Bidder):
@@ -187,9 +189,13 @@ class DrawsWithFloatLimits(SampleOnly):
     """Finds the learner's limits in floats, and so misses some bids that meet one exactly."""
 
     def hedge(self, values):
-        law = super().hedge(values)
+        distribution = super().hedge(values)
         limits = tuple(int(worth / float(self.tick)) for worth in np.cumsum(values))
-        return Hedge(Graph(self.top, limits, law.graph.ceilings), law.scores, law.bonuses)
+        return Hedge(
+            Graph(self.top, limits, distribution.graph.ceilings),
+            distribution.scores,
+            distribution.bonuses,
+        )
 
 
 class SamplerUnderflows(Bidder):
@@ -214,11 +220,13 @@ class SamplerCachedByRound(Bidder):
 
     def start(self, settings):
         super().start(settings)
-        self.laws = {}
+        self.distributions = {}
 
     def sample(self, values, count):
-        law = self.laws.setdefault((self.round, *self.limits(values)), self.law(values))
-        return law.sample(self.random, count).tolist()
+        distribution = self.distributions.setdefault(
+            (self.round, *self.limits(values)), self.distribution(values)
+        )
+        return distribution.sample(self.random, count).tolist()
 
 
 class RejectionGivesUp(Small):

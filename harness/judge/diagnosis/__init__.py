@@ -1,0 +1,1 @@
+"""Explaining a failure: a smaller case, and the known mistake that fits it."""

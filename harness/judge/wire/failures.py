@@ -1,0 +1,49 @@
+"""What a program can do wrong."""
+
+import msgspec
+
+from paybid.harness.judge.wire.protocol import Conversation
+
+HEADINGS = {
+    "wrong-answer": "Wrong answer",
+    "crash": "Crash",
+    "timeout": "Timeout",
+    "error-reply": "Error reply",
+    "malformed": "Malformed reply",
+    "oversized": "Oversized reply",
+    "not-finite": "Not a finite number",
+    "wrong-id": "Wrong id",
+}
+"""By the kind of failure."""
+MAX_ROWS = 10
+"""The most mismatches that a terminal shows."""
+
+
+class Mismatch(msgspec.Struct):
+    label: str
+    yours: str
+    expected: str = msgspec.field(name="due")  # Its key in format 1 of the JSON report.
+
+
+class Failure(msgspec.Struct):
+    """`message`, `rows` and `stderr` may quote the program: show them as text, never as markup."""
+
+    kind: str
+    message: str
+    rows: list[Mismatch] = []
+    requests: Conversation = ()
+    """The conversation, which ends with the request that failed."""
+    stderr: str = ""
+    mistakes: list[str] = []
+    """The known mistakes that give the same answers, each as a clause."""
+    saved: str = ""
+    repeat: str = ""
+    """The command that repeats the failure."""
+
+
+class Failed(Exception):
+    """The program did something wrong. Whoever knows the conversation fills in the rest."""
+
+    def __init__(self, kind: str, message: str, rows: list[Mismatch] | None = None) -> None:
+        super().__init__(message)
+        self.failure = Failure(kind, message, rows or [])

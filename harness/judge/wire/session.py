@@ -1,0 +1,107 @@
+"""A conversation with a program: `hello`, numbered requests, and replies of the right shape."""
+
+import json
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
+from typing import Any, Self
+
+import msgspec
+
+from paybid.harness.judge.wire import protocol
+from paybid.harness.judge.wire.failures import Failed
+from paybid.harness.judge.wire.programs import Program
+from paybid.harness.judge.wire.protocol import Offer, Request
+from paybid.spec import ALGORITHMS, InvalidInput
+
+TIMEOUT_SECONDS = 30.0
+QUOTED = 200
+
+
+def checked_timeout(seconds: float) -> float:
+    if not 0 < seconds <= 10**6:
+        raise InvalidInput(f"timeout must be above 0 and at most 1000000 seconds, got {seconds}")
+    return seconds
+
+
+class Session:
+    def __init__(self, program: Program, timeout: float = TIMEOUT_SECONDS) -> None:
+        self.program, self.timeout = program, checked_timeout(timeout)
+        self.patience = 1.0
+        """What the current check multiplies the timeout by."""
+        self.heard: list[protocol.Conversation] = []
+        """The cases that the program has been through since it started."""
+        self.last_offer: Offer | None = None
+        """Kept through restarts."""
+        self._offer: Offer | None = None
+        self._last_id = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.restart()
+
+    def restart(self) -> None:
+        """Stop the program. It starts again when it is next asked something."""
+        self.program.stop()
+        self._offer, self._last_id, self.heard = None, 0, []
+
+    @property
+    def offer(self) -> Offer:
+        if self._offer is None:
+            self._offer = self.last_offer = self._exchange(protocol.Hello())
+        return self._offer
+
+    def ask(self, request: Request) -> Any:
+        """The reply, as the type that its op has. Raises `Failed` for anything else."""
+        offer = self.offer
+        return offer if isinstance(request, protocol.Hello) else self._exchange(request)
+
+    def _exchange(self, request: Request) -> Any:
+        self._last_id += 1
+        line = msgspec.json.encode({"id": self._last_id, **msgspec.to_builtins(request)})
+        answer = self.program.exchange(line + b"\n", self.timeout * self.patience)
+        return read_reply(answer, request, self._last_id)
+
+
+def read_reply(line: bytes, request: Request, request_id: int) -> protocol.Reply:
+    quoted = line[:QUOTED].decode(errors="replace").rstrip() + "..." * (len(line) > QUOTED)
+    try:
+        fields = json.loads(line, parse_float=protocol.number, parse_constant=protocol.number)
+    except FloatingPointError as error:
+        raise Failed("not-finite", f"the reply holds {error}: {quoted}") from None
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict):
+        advice = "logs belong on standard error"
+        raise Failed("malformed", f"the reply is not a JSON object ({advice}): {quoted}")
+    if type(fields.get("id")) is not int or fields["id"] != request_id:
+        raise Failed("wrong-id", f"the reply's id should be {request_id}: {quoted}")
+    if fields.get("error") is not None:
+        raise Failed("error-reply", f"a valid request was refused: {quoted}")
+    version = fields.get("protocol", protocol.VERSION)
+    if isinstance(request, protocol.Hello) and version != protocol.VERSION:
+        raise Failed("malformed", f"the reply's protocol should be {protocol.VERSION}: {quoted}")
+    try:
+        reply = msgspec.convert(fields, protocol.REPLY_TYPES[request.op])
+    except msgspec.ValidationError as error:
+        advice = " (some JSON writers turn NaN into null)" * ("got `null`" in str(error))
+        raise Failed("malformed", f"{error}{advice}: {quoted}") from None
+    match request, reply:
+        case _, Offer(ops=ops, algorithms=algorithms):
+            _check_names("ops", ops, protocol.REPLY_TYPES)
+            _check_names("algorithms", algorithms, ALGORITHMS)
+        case protocol.Probabilities(bids=bids), protocol.Chances(chances) if len(chances) != len(
+            bids
+        ):
+            raise Failed("malformed", f"{len(chances)} probabilities came for {len(bids)} bids")
+        case protocol.Sample(count=count), protocol.Draws(draws) if len(draws) != count:
+            raise Failed("malformed", f"{len(draws)} bids came for a count of {count}")
+    return reply
+
+
+def _check_names(field: str, names: Iterable[str], known: Collection[str]) -> None:
+    """A misspelt name would leave its checks out, and the run green. Other names are extras."""
+    for name in names:
+        if name not in known and (near := get_close_matches(name.lower(), known, 1, cutoff=0.85)):
+            raise Failed("malformed", f"{field} has {name[:QUOTED]!r}: is {near[0]!r} meant?")
