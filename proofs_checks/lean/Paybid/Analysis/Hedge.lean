@@ -126,6 +126,16 @@ theorem softmin_le_of_rate_le (nonempty : xs ≠ []) {lower : R} (positive : 0 <
   generalize lower / η = θ at *
   grind
 
+/-- Claim 3, in the paper's terms. -/
+theorem potential_le (nonempty : xs ≠ []) {lower : R} (positive : 0 < lower) (falls : lower ≤ η)
+    (L : ι → R) :
+    log (weight xs lower L / xs.length) / lower ≤ log (weight xs η L / xs.length) / η := by
+  have flipped := softmin_le_of_rate_le nonempty positive falls L
+  simp only [log_div (weight_pos nonempty _ L) (cast_pos (List.length_pos_iff.mpr nonempty))]
+  simp only [softmin, Field.div_eq_mul_inv] at *
+  generalize lower⁻¹ = a, η⁻¹ = b at *
+  grind
+
 /-- One round raises the soft minimum by `gain`, if the mean of exp(−η·loss) is small enough. -/
 theorem softmin_add_of_mean_exp_le (nonempty : xs ≠ []) (positive : 0 < η) {L loss : ι → R}
     {gain : R} (small : mean xs η L (fun x => exp (-(η * loss x))) ≤ exp (-(η * gain))) :

@@ -132,6 +132,16 @@ theorem pricedUtility_zero (m : Market R) (v : Values R) (bid : Bid) (competing 
     pricedUtility m 0 v bid competing = utility m v bid competing := by
   unfold pricedUtility; grind
 
+theorem pricedLead_of_no_budget (none : c.budget = none) (t : Nat) (competing : List Nat)
+    (v : Values R) (best : Bid) :
+    pricedLead c learner (stateAfter c learner run t) competing v best =
+      utility c.market v best competing -
+        expect (play c learner (stateAfter c learner run t) v) fun bid =>
+          utility c.market v bid competing := by
+  have ⟨low, high⟩ := dual_bounds_stateAfter (c := c) (learner := learner) (run := run) t
+  simp only [pricedLead, play, active_of_no_budget none, if_true, pricedUtility_zero,
+    Std.le_antisymm (dualCap_of_no_budget none ▸ high) low]
+
 /-- One round's expected utility, in a state that the game reaches after `t` rounds. -/
 theorem expect_utility {t : Nat} {p : State R × R} (member : p ∈ states g learner t) :
     (expect (comingRound g learner p.1) fun round =>

@@ -96,22 +96,20 @@ theorem full_lead_le_logBids (hm : c.market.Valid) (rates : Decreasing fun t => 
   rw [div_le_iff (by grind)]
   grind
 
-/-- Theorem 3.2, on every run and in each context. -/
-theorem full_regret_le_on_every_run (hm : c.market.Valid) (none : c.budget = none)
+/-- Theorem 3.2 on every run and in each context, with Hoeffding's constant and then with L. -/
+theorem full_run_regret_le (hm : c.market.Valid) (none : c.budget = none)
     (rates : Decreasing fun t => c.rate (t + 1)) (hv : ValidValues c.market v)
     (strategy : IsStrategy c.market v best) (run : Nat → Round R) (rounds : 0 < T) :
-    ∑ t < T, (utility c.market v best (run t).competing
-        - expect (play c (full c) (stateAfter c (full c) run t) v) fun bid =>
-            utility c.market v bid (run t).competing)
-      ≤ (1 + c.market.alpha) * log ((strategies c.market v).length : R) / c.rate T
-        + c.market.demand * c.market.demand * (∑ t < T, c.rate (t + 1))
-          / (8 * (1 + c.market.alpha)) := by
-  have zero (t) : (stateAfter c (full c) run t).dual = 0 :=
-    have ⟨low, high⟩ := dual_bounds_stateAfter (c := c) (learner := full c) (run := run) t
-    Std.le_antisymm (dualCap_of_no_budget none ▸ high) low
-  simpa only [pricedLead, play, active_of_no_budget none, if_true, zero, pricedUtility_zero,
-    lossScale_of_no_budget none, dualCap_of_no_budget none, Semiring.add_zero, Semiring.mul_one]
-    using full_lead_le hm rates hv strategy run rounds
+    let lost := ∑ t < T, (utility c.market v best (run t).competing
+      - expect (play c (full c) (stateAfter c (full c) run t) v) fun bid =>
+          utility c.market v bid (run t).competing)
+    let squares := c.market.demand * c.market.demand * ∑ t < T, c.rate (t + 1)
+    lost ≤ (1 + c.market.alpha) * log ((strategies c.market v).length : R) / c.rate T
+        + squares / (8 * (1 + c.market.alpha)) ∧
+      lost ≤ (1 + c.market.alpha) * (logBids c.market / c.rate T + squares) := by
+  simpa only [pricedLead_of_no_budget none, lossScale_of_no_budget none, dualCap_of_no_budget none,
+    Semiring.add_zero, Semiring.mul_one] using And.intro
+    (full_lead_le hm rates hv strategy run rounds) (full_lead_le_logBids hm rates hv strategy run rounds)
 
 /-- Lemma C.4 with full information, in expectation. -/
 theorem full_pricedRegret_le (hm : g.market.Valid) (hc : ValidContexts g.market g.contexts)

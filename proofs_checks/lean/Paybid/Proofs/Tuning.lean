@@ -1,5 +1,5 @@
-import Paybid.Proofs.Counting
 import Paybid.Analysis.Inequalities
+import Paybid.Proofs.Counting
 
 /-! # The bound L/η_T + V·Σ η_t at the default rates, and at the paper's -/
 
@@ -29,6 +29,15 @@ theorem tuned_le {L A V k : R} (hA : 0 < A) (hV : 0 < V) (hL : L ≤ k * A) (rou
   subst squareA squareV
   grind
 
+/-- The default rate is η = √(L/V), where V is M² or, with known contexts, M·E. -/
+theorem default_tuned_le (hm : m.Valid) (fine : m.tick ≤ 1) {V : R} (hV : 0 < V) (rounds : 0 < T) :
+    logBids m / decaying (sqrt (logBids m / V)) T
+        + V * ∑ t < T, decaying (sqrt (logBids m / V)) (t + 1) ≤ 3 * sqrt (logBids m * V * T) :=
+  le_trans (tuned_le (k := 1) (logBids_pos hm fine) hV (le_of_eq (Semiring.one_mul _).symm) rounds)
+    (le_of_eq (by grind))
+
+theorem one_add_alpha_nonneg (hm : m.Valid) : 0 ≤ 1 + m.alpha := by have := hm.alpha_nonneg; grind
+
 theorem sqrt_square {x : R} (h : 0 < x) : sqrt (x * x) = x := by rw [sqrt_mul h h, sqrt_mul_self h]
 
 /-- Full information at the default rate, η = √L/M. -/
@@ -39,7 +48,7 @@ theorem full_tuned_le (hm : m.Valid) (fine : m.tick ≤ 1) (rounds : 0 < T) :
   have demand := cast_pos (R := R) hm.demand_pos
   have hL := logBids_pos hm fine
   have square := mul_pos demand demand
-  have bound := tuned_le (k := 1) hL square (le_of_eq (Semiring.one_mul _).symm) rounds
+  have bound := default_tuned_le hm fine square rounds
   rw [sqrt_div hL square, sqrt_mul (mul_pos hL square) (cast_pos rounds), sqrt_mul hL square,
     sqrt_square demand] at bound
   rw [sqrt_mul hL (cast_pos rounds)]
@@ -64,13 +73,5 @@ theorem full_printed_le (hm : m.Valid) (fine : m.tick ≤ 1 / 2) (rounds : 0 < T
     sqrt_mul (mul_pos hA square) (cast_pos rounds), sqrt_mul hA square, sqrt_square demand] at bound
   rw [sqrt_mul hA (cast_pos rounds)]
   exact le_trans bound (le_of_eq (by clear bound; grind))
-
-/-- Known contexts at the default rate, η = √(L/(M·E)). -/
-theorem known_tuned_le (hm : m.Valid) (fine : m.tick ≤ 1) {E : Nat} (some : 0 < E) (rounds : 0 < T) :
-    logBids m / decaying (sqrt (logBids m / (m.demand * E))) T
-        + m.demand * E * ∑ t < T, decaying (sqrt (logBids m / (m.demand * E))) (t + 1)
-      ≤ 3 * sqrt (logBids m * (m.demand * E) * T) :=
-  le_trans (tuned_le (k := 1) (logBids_pos hm fine) (mul_pos (cast_pos hm.demand_pos) (cast_pos some))
-    (le_of_eq (Semiring.one_mul _).symm) rounds) (le_of_eq (by grind))
 
 end Paybid
