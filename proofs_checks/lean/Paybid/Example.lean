@@ -1,3 +1,5 @@
+import Paybid.Analysis.Inequalities
+import Paybid.Model.Regret
 import Paybid.Proofs.Runs
 /-! # One game that meets the theorems' hypotheses, to show that they can be met -/
 namespace Paybid.Example
@@ -18,6 +20,10 @@ def game (budget : Option (Budget R)) : Game R where
   budget := budget
   contexts := [(high R, 1 / 4), (low R, 3 / 4)]
   competing t := [2, 1, t % 3]
+
+/-- The same game at the default rate for full information. -/
+def tunedGame : Game R :=
+  { game R none with rate := decaying (sqrt (logBids (market R)) / (market R).demand) }
 
 def budget : Budget R := { rho := 1 / 2, horizon := 100 }
 
@@ -40,6 +46,15 @@ theorem contexts_valid : ValidContexts (game R limit).market (game R limit).cont
 theorem high_mem : (high R, 1 / 4) ∈ (game R limit).contexts := List.mem_cons_self
 
 theorem rate_pos (t : Nat) : 0 < (game R limit).rate t := div_pos zero_lt_one (sqrt_pos _)
+
+theorem rate_falls (t : Nat) : (game R none).rate (t + 2) ≤ (game R none).rate (t + 1) :=
+  (decreasing_div_sqrt zero_lt_one).step t
+
+theorem tuned_rates : Decreasing fun t => (tunedGame R).rate (t + 1) :=
+  decreasing_div_sqrt (div_pos (sqrt_pos _) (cast_pos Nat.two_pos))
+
+theorem zero_isPolicy : IsPolicy (game R limit) fun _ => zeroBid (market R) :=
+  fun p member => zeroBid_isStrategy (contexts_valid.values p member)
 
 theorem half_bounds : (0 : R) < 1 / 2 ∧ (1 / 2 : R) ≤ 1 := by grind
 

@@ -1,8 +1,13 @@
 import Paybid.Evidence
 import Paybid.Example
 import Paybid.Proofs.Estimates
+import Paybid.Proofs.FullInformation
+import Paybid.Proofs.KnownContexts
+import Paybid.Proofs.Pacing
+import Paybid.Proofs.Policies
 import Paybid.Proofs.Pushing
 import Paybid.Proofs.ShortestPath
+import Paybid.Proofs.Tuning
 /-!
 # The final theorems
 
@@ -159,5 +164,194 @@ theorem printed_estimate_is_scaled_by_availability {g : Game R} (hm : g.market.V
 example := printed_estimate_is_scaled_by_availability (g := Example.game R none)
   Example.market_valid Example.contexts_valid Example.half_bounds .start rfl Example.high_valid
   Example.first_edge_mem
+
+/-! ## Regret without a budget
+
+In each bound the rates are positive and do not rise. -/
+
+/-- A policy is optimal exactly when it makes a best bid in hindsight in each context. -/
+@[evidence proved "lemma-3.1"]
+theorem best_policy_is_best_in_each_context {g : Game R} (hc : ValidContexts g.market g.contexts)
+    {policy : Policy R} (valid : IsPolicy g policy) (T : Nat) :
+    let earned (v : Values R) (bid : Bid) := ∑ t < T, utility g.market v bid (g.competing (t + 1))
+    (∀ other, IsPolicy g other → policyUtility g other T ≤ policyUtility g policy T) ↔
+      ∀ p ∈ g.contexts, ∀ bid, IsStrategy g.market p.1 bid →
+        earned p.1 bid ≤ earned p.1 (policy p.1) :=
+  optimal_iff_best_in_each_context hc valid
+
+example := best_policy_is_best_in_each_context (g := Example.game R none) Example.contexts_valid
+  Example.zero_isPolicy 100
+
+/-- Hedge's potential does not fall as the rate rises. -/
+@[evidence proved "claim-3"]
+theorem potential_rises_with_the_rate {ι : Type} {experts : List ι} (some : experts ≠ [])
+    (total : ι → R) {low high : R} (positive : 0 < low) (rises : low ≤ high) :
+    let potential (η : R) := log ((∑ x ∈ experts, exp (-(η * total x))) / experts.length) / η
+    potential low ≤ potential high :=
+  Hedge.potential_le some positive rises total
+
+example (total) := potential_rises_with_the_rate (R := R) (experts := [0, 1]) (by decide) total
+  Example.half_bounds.1 Example.half_bounds.2
+
+/-- For losses that are not negative, Hedge's regret is at most the log of the number of experts
+over the last rate, plus each round's second moment times its rate. -/
+@[evidence proved "eq-25-constants"]
+theorem hedge_regret_is_bounded_by_second_moments {ι : Type} {experts : List ι} {rate : Nat → R}
+    (positive : ∀ t, 0 < rate (t + 1)) (falling : ∀ t, rate (t + 2) ≤ rate (t + 1))
+    {loss : Nat → ι → R} (nonneg : ∀ t, ∀ x ∈ experts, 0 ≤ loss t x) {best : ι}
+    (member : best ∈ experts) {T : Nat} (rounds : 0 < T) :
+    let drawn (t : Nat) := hedge experts (rate (t + 1)) fun x => ∑ s < t, loss s x
+    ∑ t < T, expect (drawn t) (loss t) - ∑ t < T, loss t best ≤
+      log (experts.length : R) / rate T +
+        ∑ t < T, rate (t + 1) * expect (drawn t) fun x => loss t x * loss t x := by
+  simp only [Hedge.expect_hedge]
+  have bound := Hedge.regret_le_second_moments (T := T) ⟨positive, falling⟩
+    (fun t _ => nonneg t) member
+  rwa [Nat.sub_add_cancel rounds] at bound
+
+example := hedge_regret_is_bounded_by_second_moments (R := R) (experts := [0, 1]) (best := 1)
+  (fun _ => Example.rate_pos (limit := none) _) Example.rate_falls
+  (fun t x _ => cast_nonneg (t * x)) (by decide) (T := 100) (by decide)
+
+/-- With full information, regret is at most (1+α)·(L/η_T + M²·Σ η_t), and at the default rate at
+most 3(1+α)·M·√(LT), both in expectation and on every run in each context. -/
+@[evidence proved "theorem-3.2-constants"]
+theorem full_information_has_low_regret {g : Game R} (hm : g.market.Valid)
+    (hc : ValidContexts g.market g.contexts) (unlimited : g.budget = none)
+    (positive : ∀ t, 0 < g.rate (t + 1)) (falling : ∀ t, g.rate (t + 2) ≤ g.rate (t + 1))
+    {T : Nat} (rounds : 0 < T) :
+    let m := g.market; let c := g.toSetting; let M : R := m.demand; let L := logBids m
+    let rates := ∑ t < T, g.rate (t + 1)
+    let onEveryRun (bound : Values R → R) :=
+      ∀ (run : Nat → Round R) v best, ValidValues m v → IsStrategy m v best →
+        ∑ t < T, (utility m v best (run t).competing -
+          expect (play c (full c) (stateAfter c (full c) run t) v)
+            (utility m v · (run t).competing))
+            ≤ bound v
+    let regretAtMost (bound : R) := onEveryRun (fun _ => bound) ∧
+      ∀ policy, IsPolicy g policy → regret g (full c) policy T ≤ bound
+    (onEveryRun fun v => (1 + m.alpha) * log ((strategies m v).length : R) / g.rate T +
+      M * M * rates / (8 * (1 + m.alpha))) ∧
+    regretAtMost ((1 + m.alpha) * (L / g.rate T + M * M * rates)) ∧
+    -- The default rate.
+    (m.tick ≤ 1 → g.rate = decaying (sqrt L / M) →
+      regretAtMost ((1 + m.alpha) * (3 * M * sqrt (L * T)))) ∧
+    -- The paper's own terms, for ε ≤ 1/2.
+    (m.tick ≤ 1 / 2 → L ≤ 2 * M * log (1 / m.tick)) ∧
+    (m.tick ≤ 1 / 2 → g.rate = decaying (sqrt (log (1 / m.tick) / M)) →
+      regretAtMost ((1 + m.alpha) * (4 * M * sqrt (M * log (1 / m.tick) * T)))) := by
+  intro m c M L rates onEveryRun regretAtMost
+  have decreasing : Decreasing fun t => g.rate (t + 1) := ⟨positive, falling⟩
+  have atMost {bound} (h : L / g.rate T + M * M * ∑ t < T, g.rate (t + 1) ≤ bound) :
+      regretAtMost ((1 + m.alpha) * bound) :=
+    have scaled := mul_le_mul_left h (one_add_alpha_nonneg hm)
+    ⟨fun run _ _ hv best =>
+        le_trans (full_run_regret_le hm unlimited decreasing hv best run rounds).2 scaled,
+      fun _ valid => le_trans (full_regret_le hm hc unlimited decreasing valid rounds) scaled⟩
+  exact ⟨fun run _ _ hv best => (full_run_regret_le hm unlimited decreasing hv best run rounds).1,
+    atMost (le_refl _), fun fine rate => atMost (rate ▸ full_tuned_le hm fine rounds),
+    logBids_le hm, fun fine rate => atMost (rate ▸ full_printed_le hm fine rounds)⟩
+
+example :=
+  (full_information_has_low_regret (g := Example.tunedGame R) Example.market_valid
+    (Example.contexts_valid (limit := none)) rfl Example.tuned_rates.pos Example.tuned_rates.step
+    (T := 100) (by decide)).2.2.1 Example.half_bounds.2 rfl
+
+/-- With bandit feedback and known contexts, expected regret is at most (1+α)·(L/η_T + M·E·Σ η_t),
+and at the default rate at most 3(1+α)·√(L·M·E·T). -/
+@[evidence proved "theorem-3.3-constants"]
+theorem known_contexts_have_low_regret {g : Game R} (hm : g.market.Valid)
+    (hc : ValidContexts g.market g.contexts) (unlimited : g.budget = none)
+    (positive : ∀ t, 0 < g.rate (t + 1)) (falling : ∀ t, g.rate (t + 2) ≤ g.rate (t + 1))
+    {T : Nat} (rounds : 0 < T) {policy : Policy R} (valid : IsPolicy g policy) :
+    let M : R := g.market.demand; let L := logBids g.market; let E : R := unionEdgeCount g
+    let lost := regret g (banditKnown g.toSetting g.contexts) policy T
+    lost ≤ (1 + g.market.alpha) * (L / g.rate T + M * E * ∑ t < T, g.rate (t + 1)) ∧
+    (g.market.tick ≤ 1 → g.rate = decaying (sqrt (L / (M * E))) →
+      lost ≤ (1 + g.market.alpha) * (3 * sqrt (L * (M * E) * T))) :=
+  have bound := known_regret_le hm hc unlimited ⟨positive, falling⟩ valid rounds
+  ⟨bound, fun fine rate => le_trans bound (mul_le_mul_left (rate ▸ default_tuned_le hm fine
+    (mul_pos (cast_pos hm.demand_pos) (cast_pos (unionEdgeCount_pos hm hc))) rounds)
+    (one_add_alpha_nonneg hm))⟩
+
+example := known_contexts_have_low_regret (g := Example.game R none) Example.market_valid
+  Example.contexts_valid rfl (fun _ => Example.rate_pos _) Example.rate_falls (T := 100) (by decide)
+  Example.zero_isPolicy
+
+/-! ## Regret under a budget -/
+
+/-- If its rates do not rise, gradient descent on λ has regret at most 1/(2ζ_T·ρ²) + M²/2·Σ ζ_t, and
+at Algorithm 2's rates at most 1.5·M·√T/ρ. -/
+@[evidence proved "proposition-c.1-decreasing"]
+theorem dual_has_low_regret {m : Market R} (hm : m.Valid) {rho : R} (hrho : 0 < rho ∧ rho ≤ 1)
+    {T : Nat} (rounds : 0 < T) {paid : Nat → R} (payments : ∀ t < T, 0 ≤ paid t ∧ paid t ≤ m.demand)
+    {fixed : R} (inside : 0 ≤ fixed ∧ fixed ≤ 1 / rho) :
+    let M : R := m.demand
+    let excess (t : Nat) := paid t - rho * M
+    let lost (rate : Nat → R) := ∑ t < T, excess t * (fixed - descent (1 / rho) rate excess t)
+    (∀ rate : Nat → R, (∀ t, 0 < rate (t + 1)) → (∀ t, rate (t + 2) ≤ rate (t + 1)) →
+      lost rate ≤ 1 / (2 * rate T * (rho * rho)) + M * M / 2 * ∑ t < T, rate (t + 1)) ∧
+    lost (dualRate m rho) ≤ 3 * M * sqrt (T : R) / (2 * rho) :=
+  ⟨fun _ positive falling => dual_regret_le ⟨positive, falling⟩ hrho payments inside rounds,
+    descent_regret_le_at_dualRate hm hrho.1 inside rounds fun t ht =>
+      excess_bounds hrho (payments t ht)⟩
+
+example := dual_has_low_regret (R := R) Example.market_valid Example.half_bounds (T := 100)
+  (by decide) (paid := fun t => (t % 3 : Nat)) (fixed := 1)
+  (fun t _ => ⟨cast_nonneg _, cast_le (Nat.le_of_lt_succ (Nat.mod_lt t (by decide)))⟩) (by grind)
+
+/-- With full information or known contexts, the regret in utility less λ_t times payment is at most
+R_P. This is the case of Algorithm 2's own λ_t, with competing bids that are fixed in advance. -/
+@[evidence step "lemma-c.4-constants"]
+theorem primal_has_low_regret {g : Game R} (hm : g.market.Valid)
+    (hc : ValidContexts g.market g.contexts) (positive : ∀ t, 0 < g.rate (t + 1))
+    (falling : ∀ t, g.rate (t + 2) ≤ g.rate (t + 1)) {T : Nat} (rounds : 0 < T) {policy : Policy R}
+    (valid : IsPolicy g policy) :
+    let c := g.toSetting; let M : R := g.market.demand
+    let primal (V : R) := lossScale c * (logBids g.market / g.rate T + V * ∑ t < T, g.rate (t + 1))
+    pricedRegret g (full c) policy T ≤ primal (M * M) ∧
+    pricedRegret g (banditKnown c g.contexts) policy T ≤ primal (M * unionEdgeCount g) :=
+  ⟨full_pricedRegret_le hm hc ⟨positive, falling⟩ valid rounds,
+    known_pricedRegret_le hm hc ⟨positive, falling⟩ valid rounds⟩
+
+example := primal_has_low_regret (g := Example.game R (some (Example.budget R)))
+  Example.market_valid Example.contexts_valid (fun _ => Example.rate_pos _) Example.rate_falls
+  (T := 100) (by decide) Example.zero_isPolicy
+
+/-- With full information or known contexts, Algorithm 2 never overspends, and it earns the share ρ
+of any policy's utility less M/ρ + 1.5·M·√T/ρ + R_P, which at the default rate is of order √T. -/
+@[evidence proved "theorem-4.1-constants"]
+theorem budgeted_learner_earns_its_share {g : Game R} (hm : g.market.Valid)
+    (hc : ValidContexts g.market g.contexts) {rho : R} {T : Nat}
+    (budgeted : g.budget = some ⟨rho, T⟩)
+    (hrho : 0 < rho ∧ rho < 1) (rounds : 0 < T) (positive : ∀ t, 0 < g.rate (t + 1))
+    (falling : ∀ t, g.rate (t + 2) ≤ g.rate (t + 1)) {policy : Policy R}
+    (valid : IsPolicy g policy) :
+    let c := g.toSetting; let M : R := g.market.demand; let L := logBids g.market
+    let succeeds (learner : Learner R) (V : R) :=
+      let primal := L / g.rate T + V * ∑ t < T, g.rate (t + 1)
+      (∀ t, ∀ p ∈ states g learner t, p.1.spent ≤ rho * M * T) ∧
+      rho * policyUtility g policy T - expectedUtility g learner T ≤
+        M / rho + 3 * M * sqrt (T : R) / (2 * rho) + (1 + g.market.alpha + 1 / rho) * primal ∧
+      (g.market.tick ≤ 1 → g.rate = decaying (sqrt (L / V)) → primal ≤ 3 * sqrt (L * V * T))
+    succeeds (full c) (M * M) ∧ succeeds (banditKnown c g.contexts) (M * unionEdgeCount g) := by
+  intro c M L succeeds
+  have either {learner V} (plays : PlaysStrategies g.market learner) (hV : 0 < V)
+      (primal : ∀ policy, IsPolicy g policy → pricedRegret g learner policy T ≤
+        lossScale c * (L / g.rate T + V * ∑ t < T, g.rate (t + 1))) : succeeds learner V :=
+    ⟨fun _ _ h => (reaches_of_mem_states hc h).elim fun _ reached =>
+        reached.spent_le_budget plays budgeted (le_of_lt hrho.1),
+      dualCap_of_budget budgeted hrho ▸
+        budget_regret_le hm hc plays budgeted hrho rounds primal valid,
+      fun fine rate => rate ▸ default_tuned_le hm fine hV rounds⟩
+  have demand : 0 < M := cast_pos hm.demand_pos
+  exact ⟨either full_playsStrategies (mul_pos demand demand) fun _ valid =>
+      full_pricedRegret_le hm hc ⟨positive, falling⟩ valid rounds,
+    either banditKnown_playsStrategies (mul_pos demand (cast_pos (unionEdgeCount_pos hm hc)))
+      fun _ valid => known_pricedRegret_le hm hc ⟨positive, falling⟩ valid rounds⟩
+
+example := budgeted_learner_earns_its_share (g := Example.game R (some (Example.budget R)))
+  Example.market_valid Example.contexts_valid rfl (by grind) (by decide)
+  (fun _ => Example.rate_pos _) Example.rate_falls Example.zero_isPolicy
 
 end Paybid

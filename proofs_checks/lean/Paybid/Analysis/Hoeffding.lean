@@ -219,7 +219,10 @@ theorem regret_le_of_unit_losses (rates : Decreasing rate)
     rw [mean_const nonempty]; clear unit totals; grind
   by_cases two : 2 ≤ xs.length
   case neg =>
-    obtain rfl : xs = [best] := by match xs, member with | [_], h => simp_all | _ :: _ :: _, _ => simp at two
+    obtain rfl : xs = [best] := by
+      match xs, member with
+      | [_], _ => simp_all
+      | _ :: _ :: _, _ => simp at two
     have same (t) : mean [best] (rate t) (total loss t) (loss t) = loss t best :=
       (mean_congr (by simp)).trans (mean_const nonempty _ _)
     have := sum_nonneg (xs := List.range T) fun t _ => le_of_lt (rates.pos t)

@@ -13,7 +13,8 @@ variable [NatCast R] [LE R] [DecidableLE R] [ExpLog R]
 def logBids (m : Market R) : R := log ((bidVectors m.top m.demand).length : R)
 
 /-- The edges of all the contexts' DAGs, each once, but for those into the sink. -/
-def unionEdges (g : Game R) : List Edge := (g.contexts.flatMap fun p => edges g.market p.1).eraseDups
+def unionEdges (g : Game R) : List Edge :=
+    (g.contexts.flatMap fun p => edges g.market p.1).eraseDups
 
 /-- E, the number of edges in all the contexts' DAGs, with those into the sink. -/
 def unionEdgeCount (g : Game R) : Nat :=

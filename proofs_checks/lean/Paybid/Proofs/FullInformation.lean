@@ -109,7 +109,8 @@ theorem full_run_regret_le (hm : c.market.Valid) (none : c.budget = none)
       lost ≤ (1 + c.market.alpha) * (logBids c.market / c.rate T + squares) := by
   simpa only [pricedLead_of_no_budget none, lossScale_of_no_budget none, dualCap_of_no_budget none,
     Semiring.add_zero, Semiring.mul_one] using And.intro
-    (full_lead_le hm rates hv strategy run rounds) (full_lead_le_logBids hm rates hv strategy run rounds)
+    (full_lead_le hm rates hv strategy run rounds)
+      (full_lead_le_logBids hm rates hv strategy run rounds)
 
 /-- Lemma C.4 with full information, in expectation. -/
 theorem full_pricedRegret_le (hm : g.market.Valid) (hc : ValidContexts g.market g.contexts)

@@ -59,9 +59,11 @@ private theorem sum_path_eq {path all : List Edge} (distinct : path.Nodup) (allD
 theorem expect_estimate_square_le (hm : g.market.Valid) (hc : ValidContexts g.market g.contexts)
     (left : active g.toSetting s) (hdual : 0 ≤ s.dual ∧ s.dual ≤ dualCap g.toSetting)
     {p : Values R × R} (member : p ∈ g.contexts) (h : IsStrategy g.market p.1 bid) :
-    (expect (comingRound g (known g) s) fun round => estimate g s round p.1 bid * estimate g s round p.1 bid)
+    (expect (comingRound g (known g) s) fun round =>
+      estimate g s round p.1 bid * estimate g s round p.1 bid)
       ≤ g.market.demand * ∑ e ∈ unionEdges g,
-          indicator (e ∈ pathOf g.market bid) * (1 / overallEdgeChance g.toSetting g.contexts s e) := by
+          indicator (e ∈ pathOf g.market bid) *
+            (1 / overallEdgeChance g.toSetting g.contexts s e) := by
   simp only [charged, if_pos left, pathWeight]
   refine le_trans ((isDist_comingRound hc banditKnown_playsStrategies).expect_le_expect
     (g := fun round => (pathOf g.market bid).length * ∑ e ∈ pathOf g.market bid,
@@ -77,7 +79,8 @@ theorem expect_estimate_square_le (hm : g.market.Valid) (hc : ValidContexts g.ma
 theorem second_moment_le (hm : g.market.Valid) (hc : ValidContexts g.market g.contexts)
     (left : active g.toSetting s) (hdual : 0 ≤ s.dual ∧ s.dual ≤ dualCap g.toSetting) :
     (expect g.contexts fun v => expect (hedgeBids g.toSetting s v) fun bid =>
-        expect (comingRound g (known g) s) fun round => estimate g s round v bid * estimate g s round v bid)
+        expect (comingRound g (known g) s) fun round =>
+          estimate g s round v bid * estimate g s round v bid)
       ≤ g.market.demand * unionEdgeCount g := by
   refine le_trans ?_ (mul_le_mul_left (cast_le (Nat.le_add_right _ _)) (cast_nonneg _))
   refine le_trans (hc.isDist.expect_le_expect
@@ -94,7 +97,8 @@ theorem second_moment_le (hm : g.market.Valid) (hc : ValidContexts g.market g.co
   exact (CommSemiring.mul_comm _ _).trans (div_mul_cancel 1 (overallEdgeChance_pos hc member he))
 
 /-- One round's term in Hedge's bound on the estimates, averaged over the contexts. -/
-private def estimatedLead (g : Game R) (policy : Policy R) (η : R) (s : State R) (round : Round R) : R :=
+private def estimatedLead (g : Game R) (policy : Policy R) (η : R) (s : State R)
+    (round : Round R) : R :=
   let loss := estimate g s round
   expect g.contexts fun v => expect (hedgeBids g.toSetting s v) (loss v) - loss v (policy v)
     - η * expect (hedgeBids g.toSetting s v) fun bid => loss v bid * loss v bid
@@ -107,7 +111,8 @@ private theorem sum_estimatedLead_le (hm : g.market.Valid) (hc : ValidContexts g
   simp only [estimatedLead, ← expect_sum]
   refine hc.isDist.expect_le fun p member => ?_
   have hv := hc.values p member
-  have hedge := Hedge.regret_le_second_moments (loss := runLoss g.toSetting (known g) run p.1) (T := T)
+  have hedge := Hedge.regret_le_second_moments (loss := runLoss g.toSetting (known g) run p.1)
+    (T := T)
     rates (fun t _ bid hb => by
       simp only [charged]
       split
@@ -147,7 +152,8 @@ private theorem pricedLead_le (hm : g.market.Valid) (hc : ValidContexts g.market
         (g.competing (s.rounds + 1))) / lossScale g.toSetting)
       fun b hb => expect_estimate hm hc left member (over.isStrategy b hb)]
     have := ne_of_gt scale
-    simp only [pricedLead, if_pos left, banditKnown, expect_div, expect_sub, over.isDist.expect_const]
+    simp only [pricedLead, if_pos left, banditKnown, expect_div, expect_sub,
+      over.isDist.expect_const]
     grind
   rw [unbiased, expect_comm (comingRound ..)]
   refine mul_le_mul_left ?_ (le_of_lt scale)

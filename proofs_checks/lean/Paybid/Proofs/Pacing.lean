@@ -117,7 +117,8 @@ private theorem sum_shortfall_le (hm : g.market.Valid) (hc : ValidContexts g.mar
     have later := spent_le_spent (learner := learner) (run := run) hm (Nat.le_of_lt ht)
     rw [spent_stateAfter b.rho possible] at later
     have atCap := against (1 / b.rho) ⟨cap, le_refl _⟩
-    have nonneg : 0 ≤ ∑ t < b.horizon, missed g.toSetting b.rho (stateAfter g.toSetting learner run t) :=
+    have nonneg : 0 ≤ ∑ t < b.horizon,
+      missed g.toSetting b.rho (stateAfter g.toSetting learner run t) :=
       sum_nonneg fun t _ => by
         rw [missed]; split
         · exact le_refl _
@@ -140,7 +141,8 @@ private theorem share_le (hm : c.market.Valid) (plays : PlaysStrategies c.market
         - (expect (play c learner s v) fun bid => utility c.market v bid competing)
       ≤ rho * pricedLead c learner s competing v best
         + (1 - rho) * pricedLead c learner s competing v (zeroBid c.market)
-        + expect (play c learner s v) fun bid => shortfall c rho s (cleared c.market v bid competing) := by
+        + expect (play c learner s v) fun bid =>
+          shortfall c rho s (cleared c.market v bid competing) := by
   have zero := utility_nonneg (competing := competing) hm (zeroBid_isStrategy hv)
   by_cases left : active c s
   · have := mul_le_mul_left (payment_le_demand (competing := competing) hv strategy)
