@@ -6,7 +6,9 @@ import Paybid.Proofs.KnownContexts
 import Paybid.Proofs.Pacing
 import Paybid.Proofs.Policies
 import Paybid.Proofs.Pushing
+import Paybid.Proofs.Repair.Tuned
 import Paybid.Proofs.ShortestPath
+import Paybid.Proofs.Trap.Tuned
 import Paybid.Proofs.Tuning
 /-!
 # The final theorems
@@ -352,6 +354,98 @@ theorem budgeted_learner_earns_its_share {g : Game R} (hm : g.market.Valid)
 
 example := budgeted_learner_earns_its_share (g := Example.game R (some (Example.budget R)))
   Example.market_valid Example.contexts_valid rfl (by grind) (by decide)
+  (fun _ => Example.rate_pos _) Example.rate_falls Example.zero_isPolicy
+
+/-! ## Bandit feedback with unknown contexts: the printed learner, and our repair -/
+
+/-- In one game with one unit and three bids, the printed learner's expected regret is at least T/8
+at the tuned rates once T is a million, and so it passes every multiple of the theorem's bound. -/
+@[evidence counterexample "theorem-3.4"]
+theorem printed_learner_has_linear_regret :
+    let m : Market R := Trap.market
+    let paperL := m.demand * log (1 / m.tick)
+    -- The game and the policy are within the paper's model.
+    (m.Valid ∧ 0 < m.tick ∧ m.tick < 1 ∧ ∀ rate : Nat → R,
+      ValidContexts m (Trap.game rate).contexts ∧ IsPolicy (Trap.game rate) Trap.policy) ∧
+    -- Any rates between `least` and the tuned δ²/Ē.
+    (∀ (δ least : R) (rate : Nat → R) (T : Nat), 0 < δ ∧ δ < 1 / 8 → 0 < least → 0 < T →
+      (∀ t < T, least ≤ rate (t + 1) ∧ rate (t + 1) ≤ printedEta m δ) →
+      (T - δ * T - 1 / (least * (1 / 8 - δ))) / 4 ≤ Trap.printedRegret rate δ T) ∧
+    -- The paper's tuned rates, and the default rates of our code.
+    (∀ L, L = paperL ∨ L = logBids m → ∀ T : Nat, 1000000 ≤ T →
+      let δ := printedDelta m L T
+      (T : R) / 8 ≤ Trap.printedRegret (fun _ => printedEta m δ) δ T) ∧
+    -- No constant C will do, although the rates meet the theorem's conditions.
+    (∀ C T : Nat, 1000000 * ((C + 1) * (C + 1) * (C + 1)) ≤ T →
+      let δ := printedDelta m paperL T; let η := printedEta m δ
+      (0 < δ ∧ δ ≤ 1) ∧ (0 < η ∧ η ≤ δ / (m.demand * superEdgeCount m)) ∧
+      C * printedBound (Trap.game fun _ => η).toSetting δ T < Trap.printedRegret (fun _ => η) δ T) :=
+  ⟨⟨Trap.market_valid, Trap.tick_bounds.1, Trap.tick_bounds.2,
+      fun _ => ⟨Trap.contexts_valid, Trap.policy_valid⟩⟩,
+    fun δ _ _ _ hδ positive rounds between =>
+      Trap.printedRegret_ge hδ positive rounds (Trap.printedEta_eq δ ▸ between),
+    fun _ hL _ => Trap.tuned_regret_ge
+      (hL.elim (· ▸ Trap.paper_log_bounds) (· ▸ Trap.logBids_bounds)),
+    fun C _ => Trap.tuned_regret_gt C⟩
+
+example := (printed_learner_has_linear_regret (R := R)).2.2.2 9 1000000000 (by decide)
+
+/-- For any distribution of contexts, the repair's expected regret is at most
+(1+α)·(L/η_T + M·A²/δ·Σ η_t + 4√(MAT)) + δMT, which at the default rates is of order T^(2/3). -/
+@[evidence proved "repair-1"]
+theorem repair_has_low_regret {g : Game R} (hm : g.market.Valid)
+    (hc : ValidContexts g.market g.contexts) (unlimited : g.budget = none) {δ : R}
+    (hδ : 0 < δ ∧ δ ≤ 1) (positive : ∀ t, 0 < g.rate (t + 1))
+    (falling : ∀ t, g.rate (t + 2) ≤ g.rate (t + 1)) {T : Nat} (rounds : 0 < T) {policy : Policy R}
+    (valid : IsPolicy g policy) :
+    let m := g.market; let M : R := m.demand; let A : R := (pairs m).length
+    let H := logBids m / g.rate T + M * A * A / δ * ∑ t < T, g.rate (t + 1)
+    let lost := regret g (banditUnknown g.toSetting δ) policy T
+    lost ≤ (1 + m.alpha) * (H + 4 * sqrt (M * A * T)) + δ * M * T ∧
+    -- The default rates.
+    (m.tick ≤ 1 → δ = atMostOne (repairedRoot m T) → (g.rate = fun _ => repairedEta m δ T) →
+      lost ≤ 3 * repairedRoot m T * M * T + (1 + m.alpha) * (4 * sqrt (M * A * T))) := by
+  have any := Repair.pricedRegret_le hm hc hδ valid ⟨positive, falling⟩ rounds
+  have tuned := fun fine => Repair.default_pricedRegret_le (δ := δ) hm hc valid fine rounds
+  simp only [lossScale, dualCap_of_no_budget unlimited, Lean.Grind.Semiring.add_zero,
+    Lean.Grind.Semiring.one_mul,
+    ← regret_eq_pricedRegret hc (Repair.playsStrategies hm hδ) unlimited] at any tuned
+  exact ⟨any, tuned⟩
+
+example :=
+  have delta := Repair.default_delta_bounds (Example.market R) 100000
+  (repair_has_low_regret (g := { Example.game R none with rate := fun _ => repairedEta _ _ 100000 })
+    Example.market_valid (Example.contexts_valid (limit := none)) rfl delta (fun _ => sqrt_pos _)
+    (fun _ => le_refl _) (T := 100000) (by decide) (policy := fun _ => zeroBid (Example.market R))
+    (Example.zero_isPolicy (limit := none))).2 Example.half_bounds.2 rfl rfl
+
+/-- Inside Algorithm 2, the repair earns the share ρ of any policy's utility, less an amount that at
+the default rates is of order T^(2/3)/ρ. -/
+@[evidence proved "repair-1-budget"]
+theorem budgeted_repair_earns_its_share {g : Game R} (hm : g.market.Valid)
+    (hc : ValidContexts g.market g.contexts) {rho : R} {T : Nat} (budgeted : g.budget = some ⟨rho, T⟩)
+    (hrho : 0 < rho ∧ rho < 1) (rounds : 0 < T) {δ : R} (hδ : 0 < δ ∧ δ ≤ 1)
+    (positive : ∀ t, 0 < g.rate (t + 1)) (falling : ∀ t, g.rate (t + 2) ≤ g.rate (t + 1))
+    {policy : Policy R} (valid : IsPolicy g policy) :
+    let m := g.market; let M : R := m.demand; let A : R := (pairs m).length
+    let H := logBids m / g.rate T + M * A * A / δ * ∑ t < T, g.rate (t + 1)
+    let pacing := M / rho + 3 * M * sqrt (T : R) / (2 * rho)
+    let scale := 1 + m.alpha + 1 / rho
+    let lost := rho * policyUtility g policy T - expectedUtility g (banditUnknown g.toSetting δ) T
+    lost ≤ pacing + (scale * (H + 4 * sqrt (M * A * T)) + (1 + 1 / rho) * δ * M * T) ∧
+    -- The default rates.
+    (m.tick ≤ 1 → δ = atMostOne (repairedRoot m T) → (g.rate = fun _ => repairedEta m δ T) →
+      lost ≤ pacing +
+        ((1 + 1 / rho) * (3 * repairedRoot m T * M * T) + scale * (4 * sqrt (M * A * T)))) := by
+  have paced {primal : R} bounded := budget_regret_le (primal := primal) hm hc
+    (Repair.playsStrategies (c := g.toSetting) hm hδ) budgeted hrho rounds bounded valid
+  rw [← dualCap_of_budget budgeted hrho]
+  exact ⟨paced fun _ valid => Repair.pricedRegret_le hm hc hδ valid ⟨positive, falling⟩ rounds,
+    fun fine delta rate => paced fun _ valid =>
+      Repair.default_pricedRegret_le hm hc valid fine rounds delta rate⟩
+
+example := budgeted_repair_earns_its_share (g := Example.game R (some (Example.budget R)))
+  Example.market_valid Example.contexts_valid rfl (by grind) (by decide) Example.half_bounds
   (fun _ => Example.rate_pos _) Example.rate_falls Example.zero_isPolicy
 
 end Paybid

@@ -172,26 +172,32 @@ private theorem pricedUtility_eq (h : IsStrategy g.market v bid) :
 variable (hdual : 0 ≤ s.dual ∧ s.dual ≤ dualCap g.toSetting) (hv : ValidValues g.market v)
 include hm hδ hdual hv
 
-/-- U − λP lies in [−M/ρ, M], so exploring costs at most δ·(1 + 1/ρ)·M. -/
+omit hδ in
+/-- U − λP lies in [−M/ρ, M]. -/
+theorem pricedUtility_bounds (h : IsStrategy g.market v bid) (competing : List Nat) :
+    -(dualCap g.toSetting * g.market.demand) ≤ pricedUtility g.market s.dual v bid competing ∧
+      pricedUtility g.market s.dual v bid competing ≤ g.market.demand := by
+  have paid := payment_nonneg (bid := bid) (competing := competing) hm
+  have := utility_nonneg (competing := competing) hm h
+  have := utility_le_demand (competing := competing) hm hv h
+  have := mul_nonneg hdual.1 paid
+  have := mul_le_mul hdual.2 (payment_le_demand (competing := competing) hv h) hdual.1 paid
+  rw [pricedUtility]
+  clear hm hv h hdual; grind only
+
+/-- Exploring costs at most δ·(1 + 1/ρ)·M. -/
 private theorem exploring_costs_little (competing : List Nat) :
     expect (hedgeBids g.toSetting s v) (pricedUtility g.market s.dual v · competing) ≤
       expect (repairedBids g.toSetting δ s v) (pricedUtility g.market s.dual v · competing) +
         (1 + dualCap g.toSetting) * δ * g.market.demand := by
   have over := hedgeBids_overStrategies (c := g.toSetting) (s := s) hv
-  have high : expect (hedgeBids g.toSetting s v) (pricedUtility g.market s.dual v · competing) ≤
-      g.market.demand := over.isDist.expect_le fun q hq => by
-    have := utility_le_demand (competing := competing) hm hv (over.isStrategy q hq)
-    have := mul_nonneg hdual.1 (payment_nonneg (bid := q.1) (competing := competing) hm)
-    rw [pricedUtility]; clear over hq hm hv; grind only
-  have low : -(dualCap g.toSetting * g.market.demand) ≤
-      expect (uniform (exploringBids g.market v)) (pricedUtility g.market s.dual v · competing) :=
-    (isDist_uniform (exploringBids_ne_nil hm hv)).le_expect fun q hq => by
+  have high := over.isDist.expect_le (f := (pricedUtility g.market s.dual v · competing))
+    fun q hq => (pricedUtility_bounds hm hdual hv (over.isStrategy q hq) competing).2
+  have low := (isDist_uniform (exploringBids_ne_nil hm hv)).le_expect
+    (f := (pricedUtility g.market s.dual v · competing)) (c := -(dualCap g.toSetting * g.market.demand))
+    fun q hq => by
       obtain ⟨bid, member, rfl⟩ := List.mem_map.mp hq
-      have h := isStrategy_of_mem_exploringBids hv member
-      have := utility_nonneg (competing := competing) hm h
-      have := mul_le_mul hdual.2 (payment_le_demand (competing := competing) hv h) hdual.1
-        (payment_nonneg hm)
-      simp only [pricedUtility]; clear over hq hm hv high member h; grind only
+      exact (pricedUtility_bounds hm hdual hv (isStrategy_of_mem_exploringBids hv member) competing).1
   have := mul_le_mul_left high (le_of_lt hδ.1)
   have := mul_le_mul_left low (le_of_lt hδ.1)
   rw [repairedBids, expect_mix]
