@@ -58,6 +58,17 @@ theorem zero_isPolicy : IsPolicy (game R limit) fun _ => zeroBid (market R) :=
 
 theorem half_bounds : (0 : R) < 1 / 2 ∧ (1 / 2 : R) ≤ 1 := by grind
 
+/-- The game has runs of every length. -/
+theorem exists_run (limit : Option (Budget R)) (rounds : Nat) :
+    ∃ run s, Reaches (game R limit).toSetting (full (game R limit).toSetting) run s ∧
+      run.length = rounds := by
+  have total := (isDist_states (g := game R limit) contexts_valid full_playsStrategies rounds).total
+  obtain ⟨p, member⟩ := List.exists_mem_of_ne_nil
+    (states (game R limit) (full (game R limit).toSetting) rounds) fun empty =>
+      ne_of_gt zero_lt_one ((empty ▸ total).symm.trans (sum_nil _))
+  obtain ⟨run, reached⟩ := reaches_of_mem_states contexts_valid member
+  exact ⟨run, p.1, reached, reached.rounds_eq.symm.trans (rounds_of_mem_states member)⟩
+
 theorem first_edge_mem : ⟨source (market R), 0⟩ ∈ edges (market R) (high R) :=
   mem_edges_of_mem_pathOf (zeroBid_isStrategy high_valid) List.mem_cons_self
 

@@ -63,7 +63,8 @@ example := best_bid_is_a_shortest_path (R := R) Example.market_valid Example.hig
 /-- A node's Γ is the sum, over the paths from it to the sink, of the product of their factors. -/
 @[evidence proved "claim-2"]
 theorem gamma_is_a_sum_over_paths (m : Market R) (v : Values R) (factor : Edge → R) (steps : Nat)
-    (u : Node) : pathSum m v factor steps u = ∑ path ∈ pathsFrom m v steps u, ∏ e ∈ path, factor e :=
+    (u : Node) :
+    pathSum m v factor steps u = ∑ path ∈ pathsFrom m v steps u, ∏ e ∈ path, factor e :=
   pathSum_eq_sum_over_paths factor steps u
 
 example := gamma_is_a_sum_over_paths (Example.market R) (Example.high R) (fun _ => 1) 2 ⟨0, 2, 0⟩
@@ -100,7 +101,8 @@ theorem shared_coefficients_are_hedge {g : Game R} (hm : g.market.Valid)
     (positive : ∀ t, 0 < g.rate (t + 1)) {v : Values R} (hv : ValidValues g.market v) (t : Nat) :
     let m := g.market
     let algorithm5 := walk m v (sharedChances m v g.rate g.competing (t + 1))
-    let algorithm1 := walk m v (pushedChances m v g.rate (fun s => edgeLoss m v (g.competing s)) (t + 1))
+    let losses (s : Nat) := edgeLoss m v (g.competing s)
+    let algorithm1 := walk m v (pushedChances m v g.rate losses (t + 1))
     algorithm5 = algorithm1 ∧
     (∀ p ∈ states g (full g.toSetting) t, play g.toSetting (full g.toSetting) p.1 v = algorithm5) ∧
     edges m v ⊆ edges m (fun _ => 1) ∧ superEdgeCount m ≤ 2 * m.demand ^ 2 * (m.top + 1) ^ 3 :=
@@ -166,6 +168,33 @@ theorem printed_estimate_is_scaled_by_availability {g : Game R} (hm : g.market.V
 example := printed_estimate_is_scaled_by_availability (g := Example.game R none)
   Example.market_valid Example.contexts_valid Example.half_bounds .start rfl Example.high_valid
   Example.first_edge_mem
+
+/-! ## The budget -/
+
+/-- Under Algorithm 2, no run of any of the four learners pays more than ρ·M·T, whatever the values
+and the competing bids, and however long it goes on. -/
+@[evidence proved "algorithm-2"]
+theorem budget_is_kept {c : Setting R} (hm : c.market.Valid) {budget : Budget R}
+    (budgeted : c.budget = some budget) (hrho : 0 ≤ budget.rho) (contexts : Dist R (Values R))
+    {delta : R} (hdelta : 0 < delta ∧ delta ≤ 1) {learner : Learner R}
+    (ours : learner ∈
+      [full c, banditKnown c contexts, banditUnknownPrinted c delta, banditUnknown c delta])
+    {run : List (Round R)} {s : State R} (reached : Reaches c learner run s) :
+    ∑ round ∈ run, payment c.market round.bid round.competing ≤
+      budget.rho * c.market.demand * budget.horizon := by
+  refine reached.spent_eq ▸ reached.spent_le_budget ?_ budgeted hrho
+  simp only [List.mem_cons, List.not_mem_nil, or_false] at ours
+  rcases ours with rfl | rfl | rfl | rfl
+  · exact full_playsStrategies
+  · exact banditKnown_playsStrategies
+  · exact printed_playsStrategies hm (le_of_lt hdelta.1) hdelta.2
+  · exact Repair.playsStrategies hm hdelta
+
+example : True :=
+  have ⟨_, _, reached, _⟩ := Example.exists_run (R := R) (some (Example.budget R)) 100
+  have := budget_is_kept Example.market_valid rfl (le_of_lt Example.half_bounds.1) []
+    Example.half_bounds List.mem_cons_self reached
+  trivial
 
 /-! ## Regret without a budget
 
