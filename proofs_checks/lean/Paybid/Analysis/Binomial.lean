@@ -18,7 +18,8 @@ theorem isDist_binomial (low : 0 ≤ μ) (high : μ ≤ 1) : ∀ n, IsDist (bino
     (isDist_certain _).mix (isDist_certain _) low high
 
 theorem expect_binomial_succ (n : Nat) (f : Nat → R) :
-    expect (binomial μ (n + 1)) f = expect (binomial μ n) fun k => (1 - μ) * f k + μ * f (k + 1) := by
+    expect (binomial μ (n + 1)) f = expect (binomial μ n) fun k =>
+      (1 - μ) * f k + μ * f (k + 1) := by
   simp only [binomial, expect_andThen, expect_mix, expect_certain]
 
 /-- Weighting by N is like taking one trial to be a hit. -/
@@ -26,14 +27,17 @@ theorem expect_binomial_weighted (n : Nat) (f : Nat → R) :
     expect (binomial μ (n + 1)) (fun k => k * f k)
       = (n + 1) * μ * expect (binomial μ n) fun k => f (k + 1) := by
   induction n generalizing f with
-  | zero => rw [expect_binomial_succ]; simp only [binomial, expect_certain, cast_succ, cast_zero]; grind
+  | zero =>
+    rw [expect_binomial_succ]
+    simp only [binomial, expect_certain, cast_succ, cast_zero]
+    grind
   | succ n ih =>
     have split (k : Nat) : (1 - μ) * (k * f k) + μ * ((k + 1 : Nat) * f (k + 1))
-        = k * ((1 - μ) * f k + μ * f (k + 1)) + μ * f (k + 1) := by rw [cast_succ]; clear ih; grind
+        = k * ((1 - μ) * f k + μ * f (k + 1)) + μ * f (k + 1) := by rw [cast_succ]; grind
     rw [expect_binomial_succ (n + 1)]
     simp only [split]
     rw [expect_add, ih, expect_mul_left, ← expect_binomial_succ n fun k => f (k + 1), cast_succ]
-    clear ih split; grind
+    grind
 
 theorem binomial_mean (low : 0 ≤ μ) (high : μ ≤ 1) :
     ∀ n, expect (binomial μ n) (fun k => (k : R)) = n * μ

@@ -7,7 +7,8 @@ open Lean.Grind
 
 variable {R : Type} [Numbers R]
 
-theorem rpow_third_cubed {x : R} (h : 0 < x) : rpow x (1 / 3) * rpow x (1 / 3) * rpow x (1 / 3) = x := by
+theorem rpow_third_cubed {x : R} (h : 0 < x) :
+    rpow x (1 / 3) * rpow x (1 / 3) * rpow x (1 / 3) = x := by
   simp only [rpow, ← exp_add]
   exact (congrArg exp (by clear h; grind only)).trans (exp_log h)
 

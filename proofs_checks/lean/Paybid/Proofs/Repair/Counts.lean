@@ -18,7 +18,8 @@ def trimmed (g : Game R) (s : State R) (j k : Nat) : R :=
   if playableChance g j k * boost s j k ≤ 1 then boost s j k else 1 / playableChance g j k
 
 /-- (1 − X)₊. -/
-def shortfall (g : Game R) (s : State R) (j k : Nat) : R := 1 - playableChance g j k * trimmed g s j k
+def shortfall (g : Game R) (s : State R) (j k : Nat) : R :=
+  1 - playableChance g j k * trimmed g s j k
 
 /-- The mean sum of `f` over the pairs of a bid that `rule` draws in a fresh context. -/
 def ruleMean (g : Game R) (rule : Values R → Dist R Bid) (f : Nat → Nat → R) : R :=
@@ -84,7 +85,7 @@ theorem trimmed_bounds (s : State R) (j k : Nat) :
   next large =>
     have positive : 0 < playableChance g j k := pos_of_one_lt_mul nonneg large
     rw [div_le_iff positive, CommSemiring.mul_comm _ (1 / _), div_mul_cancel _ positive]
-    exact ⟨div_nonneg zero_le_one nonneg, by clear hc; grind, le_refl _⟩
+    exact ⟨div_nonneg zero_le_one nonneg, by grind, le_refl _⟩
 
 /-- μ·(1 − X)₊² ≤ μ·(1 − X)²/X, and the right side needs only the means of N and of X. -/
 private theorem shortfall_square_le (s : State R) (j k : Nat) :
@@ -107,7 +108,7 @@ private theorem shortfall_square_le (s : State R) (j k : Nat) :
     rw [show 1 - μ * (1 / μ) = 0 by grind]
     simpa only [Semiring.mul_zero, Semiring.one_mul] using mul_self_nonneg (1 - μ * b)
 
-/-- The trimmed estimates' mean squares, weighted by any rule, add up to at most A, in units of A/δ. -/
+/-- Weighted by any rule, the trimmed estimates' mean squares add up to at most A times A/δ. -/
 theorem ruleMean_square_le (hm : g.market.Valid) (h : IsRule g rule) (s : State R) :
     ruleMean g rule (fun j k => playableChance g j k * (trimmed g s j k * trimmed g s j k)) ≤
       (pairs g.market).length := by
@@ -117,7 +118,7 @@ theorem ruleMean_square_le (hm : g.market.Valid) (h : IsRule g rule) (s : State 
   have ⟨low, _, high⟩ := trimmed_bounds hc s a.1 a.2
   have nonneg := mul_nonneg (playableChance_nonneg hc a.1 a.2) low
   have := mul_le_mul high high nonneg nonneg
-  clear hc hm h; grind
+  grind
 
 /-! ## The counts, over a whole run -/
 
@@ -137,7 +138,7 @@ theorem count_is_binomial (t : Nat) (f : Nat → R) :
     simp only [expect_comingRound, update, cleared, hn]
     rw [expect_congr (g := fun v => f n + indicator (playable g.market v j k) * (f (n + 1) - f n)),
       expect_add, hc.isDist.expect_const, expect_mul_right, ← chance, ← playableChance]
-    · clear ih hn hc plays; grind
+    · grind
     · intro q hq
       refine ((play_overStrategies plays (hc.values q hq)).isDist.expect_const
         (f (n + if playable g.market q.1 j k then 1 else 0))).trans ?_
@@ -146,7 +147,8 @@ theorem count_is_binomial (t : Nat) (f : Nat → R) :
 
 private theorem expect_boost (t : Nat) (f : R → R) :
     expect (states g learner t) (fun s => f (boost s j k)) =
-      expect (binomial (playableChance g j k) t) fun n => f (((t + 1 : Nat) : R) / (n + 1 : Nat)) := by
+      expect (binomial (playableChance g j k) t) fun n =>
+        f (((t + 1 : Nat) : R) / (n + 1 : Nat)) := by
   rw [← count_is_binomial hc plays]
   exact expect_congr fun p hp => by rw [boost, rounds_of_mem_states hp]
 
@@ -158,7 +160,8 @@ theorem mean_ratio_le_one (t j k : Nat) :
 
 /-- μ·E (1 − X)₊² ≤ 1/t. -/
 theorem mean_shortfall_square_le (t j k : Nat) :
-    expect (states g learner t) (fun s => playableChance g j k * (shortfall g s j k * shortfall g s j k))
+    expect (states g learner t)
+      (fun s => playableChance g j k * (shortfall g s j k * shortfall g s j k))
       ≤ 1 / ((t + 1 : Nat) : R) := by
   have runs := isDist_states hc plays t
   have low := playableChance_nonneg hc j k
@@ -167,7 +170,8 @@ theorem mean_shortfall_square_le (t j k : Nat) :
       = (t * playableChance g j k + 1) / (t + 1 : Nat) := by
     rw [expect_boost hc plays t (1 / ·)]
     simp only [Field.div_div_right, Semiring.one_mul, expect_div]
-    simp only [cast_succ, expect_add, binomial_mean low high, (isDist_binomial low high t).expect_const]
+    simp only [cast_succ, expect_add, binomial_mean low high,
+      (isDist_binomial low high t).expect_const]
   refine le_trans (runs.expect_mono fun s => shortfall_square_le hc s j k) ?_
   rw [expect_add, expect_mul_left, expect_sub, runs.expect_const, inverse]
   have positive := cast_pos (R := R) t.succ_pos
@@ -175,7 +179,7 @@ theorem mean_shortfall_square_le (t j k : Nat) :
     (le_of_lt positive)
   rw [le_div_iff positive, Semiring.right_distrib, div_mul_cancel _ positive]
   rw [cast_succ] at ratio ⊢
-  clear inverse runs hc plays positive; grind
+  grind
 
 /-- In round t + 1, the shortfall on the pairs of any rule has a mean of at most √(MA/(t + 1)).
 The rule may depend on the run. -/
@@ -200,7 +204,7 @@ theorem mean_shortfall_le (hm : g.market.Valid) {rule : State R → Values R →
     rw [← ruleMean_const hc (h s) (σ * σ), ← ruleMean_mul_left, ← ruleMean_mul_left, ← ruleMean_add]
     refine ruleMean_le_ruleMean hc (h s) fun j k => ?_
     have := mul_self_nonneg (σ - g.market.demand * shortfall g s j k)
-    clear square h runs hc plays; grind
+    grind
   have summed := runs.expect_mono each
   rw [expect_mul_left, expect_add, runs.expect_const, expect_mul_left, expect_sum] at summed
   have squares := mul_le_mul_left (sum_le_length_mul (xs := pairs g.market) fun a _ =>
@@ -209,6 +213,6 @@ theorem mean_shortfall_le (hm : g.market.Valid) {rule : State R → Values R →
     (le_of_eq ?_))) (mul_pos (mul_pos (by grind only) positive) units)
   simp only [Field.div_eq_mul_inv] at square ⊢
   generalize ((t + 1 : Nat) : R)⁻¹ = x at square
-  clear summed squares each h runs hc plays; grind
+  grind
 
 end Paybid.Repair

@@ -77,7 +77,8 @@ theorem hit_nonneg {r : Round R × R} (h : r ∈ comingRound g (banditUnknown g.
 theorem charge_eq {r : Round R × R} (h : r ∈ comingRound g (banditUnknown g.toSetting δ) s)
     (e : Edge) :
     (banditUnknown g.toSetting δ).charge s r.1 v e =
-      pairLoss g s v e.unit e.bid * boost s e.unit e.bid * hit g.toSetting δ s r.1 e.unit e.bid := by
+      pairLoss g s v e.unit e.bid * boost s e.unit e.bid *
+        hit g.toSetting δ s r.1 e.unit e.bid := by
   obtain ⟨context, member, drawn, played, same⟩ := mem_comingRound h
   have strategy :=
     (play_overStrategies (playsStrategies hm hδ) (hc.values context member)).isStrategy _ played
@@ -93,7 +94,8 @@ theorem charge_eq {r : Round R × R} (h : r ∈ comingRound g (banditUnknown g.t
 
 /-- The mean of any function of `hit` that is 0 at 0. -/
 private theorem hit_moment (left : active g.toSetting s) (f : R → R) (zero : f 0 = 0) :
-    (expect (comingRound g (banditUnknown g.toSetting δ) s) fun r => f (hit g.toSetting δ s r j k)) =
+    (expect (comingRound g (banditUnknown g.toSetting δ) s) fun r =>
+      f (hit g.toSetting δ s r j k)) =
       expect g.contexts fun v => indicator (playable g.market v j k) *
         (pairChance (repairedBids g.toSetting δ s v) j k *
           f (1 / pairChance (repairedBids g.toSetting δ s v) j k)) := by
@@ -102,7 +104,8 @@ private theorem hit_moment (left : active g.toSetting s) (f : R → R) (zero : f
   rw [play_of_active left]
   have each (bid : Bid) :
       f (hit g.toSetting δ s (cleared g.market p.1 bid (g.competing (s.rounds + 1))) j k) =
-        indicator (bid[j]? = some k) * f (1 / pairChance (repairedBids g.toSetting δ s p.1) j k) := by
+        indicator (bid[j]? = some k) *
+          f (1 / pairChance (repairedBids g.toSetting δ s p.1) j k) := by
     by_cases entry : bid[j]? = some k <;>
       simp only [hit, cleared, indicator, entry, if_true, if_false, zero, Semiring.one_mul,
         Semiring.zero_mul]

@@ -60,7 +60,7 @@ private theorem within_worth_of_fewer (hv : ValidValues m v) {p : R} {few many :
     rw [worth_succ, cast_succ] at within
     have := @mul_le_mul_left R _ p (v n) n
     have := cast_nonneg (R := R) n
-    clear ih hv; grind
+    grind
 
 private theorem worth_mono (hv : ValidValues m v) {few many : Nat} (fewer : few ≤ many)
     (inside : many ≤ m.demand) : worth v few ≤ worth v many := by
@@ -118,7 +118,8 @@ theorem le_pairChance_exploring (pair : (j, k) ∈ pairs m) (can : playable m v 
     (fun _ _ => indicator_nonneg _) member
   rw [indicator, if_pos exploringBid_entry] at once
   rw [pairChance, chance, expect_uniform]
-  refine le_trans (div_le_div_left zero_le_one (cast_pos (List.length_pos_of_mem member)) (cast_le ?_))
+  refine le_trans (div_le_div_left zero_le_one (cast_pos (List.length_pos_of_mem member))
+    (cast_le ?_))
     (div_le_div_right once (cast_nonneg _))
   rw [exploringBids, List.length_map]
   exact List.length_filter_le ..

@@ -28,17 +28,20 @@ theorem meanPotential_le_of_rate_le {η lower : R} (positive : 0 < lower) (falls
     hc.isDist.expect_le_expect fun p hp => by
       simp only [potential, Ring.sub_eq_add_neg]
       exact add_le_add
-        (Hedge.softmin_le_of_rate_le (strategies_ne_nil (hc.values p hp)) positive falls _) (le_refl _)
+        (Hedge.softmin_le_of_rate_le (strategies_ne_nil (hc.values p hp)) positive falls _)
+          (le_refl _)
 
 include hπ
 
 theorem meanPotential_le {η : R} (positive : 0 < η) (t : Nat) :
     meanPotential g δ policy η t ≤ logBids g.market / η :=
-  (isDist_states hc (playsStrategies hm hδ) t).expect_le fun q _ => hc.isDist.expect_le fun p hp => by
-    have near := Hedge.softmin_le positive (totalLoss g.market q.1 p.1) (mem_strategies.mpr (hπ p hp))
+  (isDist_states hc (playsStrategies hm hδ) t).expect_le fun q _ =>
+  hc.isDist.expect_le fun p hp => by
+    have near := Hedge.softmin_le positive (totalLoss g.market q.1 p.1)
+      (mem_strategies.mpr (hπ p hp))
     have few := div_le_div_right (log_strategies_le (hc.values p hp)) (le_of_lt positive)
     rw [potential]
-    clear hm hc hδ hπ hp; grind only
+    grind only
 
 /-- Hedge's penalty and the policy's surplus, averaged over the runs and a fresh context. -/
 theorem mean_errors_le {t : Nat} (hη : 0 < g.rate (t + 1)) :
@@ -56,22 +59,24 @@ theorem mean_errors_le {t : Nat} (hη : 0 < g.rate (t + 1)) :
   refine le_trans (add_le_add
     (add_le_add (mean_shortfall_le hc plays hm ours t) (runs.expect_le fun q hq => ?squares))
     (add_le_add ?ratio (mean_shortfall_le hc plays hm (fun _ => theirs) t)) :
-      _ ≤ _ + g.rate (t + 1) * g.market.demand * ((pairs g.market).length / δ) * (pairs g.market).length
+      _ ≤ _ + g.rate (t + 1) * g.market.demand * ((pairs g.market).length / δ) *
+        (pairs g.market).length
         + (g.market.demand * 0 + _)) (le_of_eq ?_)
   case squares =>
     rw [rounds_of_mem_states hq]
     exact mul_le_mul_left (ruleMean_square_le hc hm (ours q.1) q.1)
-      (mul_nonneg (mul_nonneg (le_of_lt hη) (cast_nonneg _)) (div_nonneg (cast_nonneg _) (le_of_lt hδ.1)))
+      (mul_nonneg (mul_nonneg (le_of_lt hη) (cast_nonneg _))
+        (div_nonneg (cast_nonneg _) (le_of_lt hδ.1)))
   case ratio =>
     rw [expect_ruleMean, ← ruleMean_const hc theirs]
     refine ruleMean_le_ruleMean hc theirs fun j k => ?_
     have := mean_ratio_le_one hc plays t j k
     rw [expect_sub, runs.expect_const]
-    clear hm hc hδ hπ plays runs ours theirs; grind only
+    grind only
   rw [roundError]
   generalize sqrt (_ : R) / sqrt _ = σ
   simp only [Field.div_eq_mul_inv]
-  clear hm hc hδ hπ plays runs ours theirs; grind only
+  grind only
 
 theorem round_regret_le {t : Nat} (hη : 0 < g.rate (t + 1)) :
     (expect (states g (banditUnknown g.toSetting δ) t) fun s => expect g.contexts fun v =>
@@ -83,8 +88,8 @@ theorem round_regret_le {t : Nat} (hη : 0 < g.rate (t + 1)) :
   have scale : 0 ≤ lossScale g.toSetting := le_of_lt (lossScale_pos hm (dualCap_nonneg _))
   refine le_trans ?_ (add_le_add (mul_le_mul_left
     (add_le_add (le_refl _) (mean_errors_le hm hc hδ hπ hη)) scale) (le_refl _))
-  rw [meanPotential, meanPotential, expect_states_succ, ← expect_sub, ← expect_add, ← expect_mul_left,
-    ← runs.expect_const (_ * δ * _), ← expect_add]
+  rw [meanPotential, meanPotential, expect_states_succ, ← expect_sub, ← expect_add,
+    ← expect_mul_left, ← runs.expect_const (_ * δ * _), ← expect_add]
   refine runs.expect_le_expect fun q hq => ?_
   rw [expect_comm, ruleMean, ruleMean, ← expect_sub, ← expect_add, ← expect_add, ← expect_mul_left,
     ← hc.isDist.expect_const (_ * δ * _), ← expect_add]
@@ -115,7 +120,7 @@ private theorem pricedRegret_le_potential (T : Nat) :
       (rates.pos T) (rates.le (Nat.sub_le T 1)) T) scale
     rw [pricedRegret, sum_range_succ, sum_range_succ, Nat.add_sub_cancel, cast_succ]
     refine le_trans (add_le_add ih (round_regret_le hm hc hδ hπ (rates.pos T))) ?_
-    clear hm hc hδ hπ rates ih; grind only
+    grind only
 
 /-- The regret in U − λP against any policy. It is the primal's bound under a budget. -/
 theorem pricedRegret_le (hT : 0 < T) :
@@ -133,6 +138,6 @@ theorem pricedRegret_le (hT : 0 < T) :
     (le_of_lt (sqrt_pos ((g.market.demand : R) * (pairs g.market).length))) hT
   rw [sqrt_mul (mul_pos (cast_pos hm.demand_pos) (pairCount_pos hm)) (cast_pos hT)]
   simp only [roundError, sum_add, sum_mul_left, Nat.sub_add_cancel hT] at last ⊢
-  clear hm hc hδ hπ rates scale; grind only
+  grind only
 
 end Paybid.Repair

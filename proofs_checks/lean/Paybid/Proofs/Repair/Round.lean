@@ -56,14 +56,16 @@ private theorem charged_eq (h : IsStrategy g.market v bid) {r : Round R × R}
     pathWeight ((banditUnknown g.toSetting δ).charge s r.1 v) (pathOf g.market bid) =
       estimate g δ s v (boost s) r.1 bid := by
   rw [pathWeight, sum_congr fun e _ => charge_eq hm hc hδ member e,
-    sum_pathOf fun j k => pairLoss g s v j k * boost s j k * hit g.toSetting δ s r.1 j k, h.length_eq]
+    sum_pathOf fun j k => pairLoss g s v j k * boost s j k * hit g.toSetting δ s r.1 j k,
+      h.length_eq]
   rfl
 
 variable (left : active g.toSetting s)
 include left
 
 theorem estimate_mean (h : IsStrategy g.market v bid) (factor : Nat → Nat → R) :
-    (expect (comingRound g (banditUnknown g.toSetting δ) s) fun r => estimate g δ s v factor r bid) =
+    (expect (comingRound g (banditUnknown g.toSetting δ) s) fun r =>
+      estimate g δ s v factor r bid) =
       along g.market (fun j k => pairLoss g s v j k * factor j k * playableChance g j k) bid := by
   simp only [estimate, along, expect_sum, expect_mul_left]
   exact sum_congr fun _ hj => by rw [hit_mean hm hc hδ left (h.pair_mem (List.mem_range.mp hj))]
@@ -108,7 +110,7 @@ theorem total_rises_by_at_most (h : IsStrategy g.market v bid) :
     (mul_nonneg (playableChance_nonneg hc j k) (OrderedAdd.sub_nonneg_iff.mpr less))
   have kept := mul_le_mul_left small low
   rw [surplus, shortfall]
-  clear hm hc hδ left hdual hv h pair; grind only
+  grind only
 
 /-- Hedge's soft minimum rises by its true loss, less the penalty. -/
 theorem softmin_rises_by_at_least (hη : 0 < g.rate (s.rounds + 1)) :
@@ -134,7 +136,8 @@ theorem softmin_rises_by_at_least (hη : 0 < g.rate (s.rounds + 1)) :
     have loss {j k} (pair : (j, k) ∈ pairs g.market) := (pairLoss_bounds hm hdual hv pair).1
     rw [charged_eq hm hc hδ h member]
     exact ⟨along_nonneg h fun j k pair =>
-        mul_nonneg (mul_nonneg (loss pair) (trimmed_bounds hc s j k).1) (hit_nonneg hm hc hδ member),
+        mul_nonneg (mul_nonneg (loss pair) (trimmed_bounds hc s j k).1)
+          (hit_nonneg hm hc hδ member),
       along_le_along h fun j k pair => mul_le_mul_right
         (mul_le_mul_left (trimmed_bounds hc s j k).2.1 (loss pair)) (hit_nonneg hm hc hδ member)⟩
   -- Then the mean over the draws, one strategy and one pair at a time.
@@ -153,7 +156,7 @@ theorem softmin_rises_by_at_least (hη : 0 < g.rate (s.rounds + 1)) :
   have := mul_le_mul_right high (OrderedAdd.sub_nonneg_iff.mpr (trimmed_bounds hc s j k).2.2)
   rw [penalty, shortfall]
   generalize ((pairs g.market).length : R) / δ = K
-  clear hm hc hδ left hdual hv h hq hj over rounds; grind only
+  grind only
 
 end Active
 
@@ -163,11 +166,11 @@ private theorem pricedUtility_eq (h : IsStrategy g.market v bid) :
       g.market.demand - lossScale g.toSetting * along g.market (pairLoss g s v) bid := by
   have weight := pathWeight_pacedLoss (dual := s.dual) (cap := dualCap g.toSetting)
     (competing := g.competing (s.rounds + 1)) hm h
-  rw [pathWeight, sum_pathOf (f := fun j k => pacedLoss g.market s.dual (dualCap g.toSetting) (v j) k
-    (wins g.market (g.competing (s.rounds + 1)) j k)), h.length_eq] at weight
+  rw [pathWeight, sum_pathOf fun j k => pacedLoss g.market s.dual (dualCap g.toSetting) (v j) k
+    (wins g.market (g.competing (s.rounds + 1)) j k), h.length_eq] at weight
   rw [show along g.market (pairLoss g s v) bid = _ from weight, CommSemiring.mul_comm, lossScale,
     div_mul_cancel _ (lossScale_pos hm (dualCap_nonneg _)), pricedUtility]
-  clear weight hm h; grind only
+  grind only
 
 variable (hdual : 0 ≤ s.dual ∧ s.dual ≤ dualCap g.toSetting) (hv : ValidValues g.market v)
 include hm hδ hdual hv
@@ -183,7 +186,7 @@ theorem pricedUtility_bounds (h : IsStrategy g.market v bid) (competing : List N
   have := mul_nonneg hdual.1 paid
   have := mul_le_mul hdual.2 (payment_le_demand (competing := competing) hv h) hdual.1 paid
   rw [pricedUtility]
-  clear hm hv h hdual; grind only
+  grind only
 
 /-- Exploring costs at most δ·(1 + 1/ρ)·M. -/
 private theorem exploring_costs_little (competing : List Nat) :
@@ -194,18 +197,21 @@ private theorem exploring_costs_little (competing : List Nat) :
   have high := over.isDist.expect_le (f := (pricedUtility g.market s.dual v · competing))
     fun q hq => (pricedUtility_bounds hm hdual hv (over.isStrategy q hq) competing).2
   have low := (isDist_uniform (exploringBids_ne_nil hm hv)).le_expect
-    (f := (pricedUtility g.market s.dual v · competing)) (c := -(dualCap g.toSetting * g.market.demand))
+    (f := (pricedUtility g.market s.dual v · competing))
+    (c := -(dualCap g.toSetting * g.market.demand))
     fun q hq => by
       obtain ⟨bid, member, rfl⟩ := List.mem_map.mp hq
-      exact (pricedUtility_bounds hm hdual hv (isStrategy_of_mem_exploringBids hv member) competing).1
+      exact (pricedUtility_bounds hm hdual hv
+        (isStrategy_of_mem_exploringBids hv member) competing).1
   have := mul_le_mul_left high (le_of_lt hδ.1)
   have := mul_le_mul_left low (le_of_lt hδ.1)
   rw [repairedBids, expect_mix]
-  clear over hm hv high low; grind only
+  grind only
 
 include hc in
 /-- One round's regret in one context, whether or not the budget has stopped. -/
-theorem pricedLead_le (hη : 0 < g.rate (s.rounds + 1)) {best : Bid} (h : IsStrategy g.market v best) :
+theorem pricedLead_le (hη : 0 < g.rate (s.rounds + 1)) {best : Bid}
+    (h : IsStrategy g.market v best) :
     pricedLead g.toSetting (banditUnknown g.toSetting δ) s (g.competing (s.rounds + 1)) v best ≤
       lossScale g.toSetting *
         ((expect (comingRound g (banditUnknown g.toSetting δ) s) fun r =>
@@ -228,7 +234,7 @@ theorem pricedLead_le (hη : 0 < g.rate (s.rounds + 1)) {best : Bid} (h : IsStra
     have theirs := mul_le_mul_left (total_rises_by_at_most hm hc hδ left hdual hv h) scale
     simp only [potential, expect_sub, pricedUtility_eq hm h]
     change _ - expect (repairedBids g.toSetting δ s v) _ ≤ _
-    clear hm hc hδ hdual hv h over left scale hη; grind only
+    grind only
   next stopped =>
     have frozen (r) : potential g.market (g.rate (s.rounds + 1)) v best
         (update g.toSetting (banditUnknown g.toSetting δ) s r) =
@@ -240,7 +246,8 @@ theorem pricedLead_le (hη : 0 < g.rate (s.rounds + 1)) {best : Bid} (h : IsStra
     simp only [frozen]
     rw [(isDist_comingRound hc (playsStrategies hm hδ)).expect_const, AddCommGroup.sub_self]
     refine plus (mul_nonneg scale (plus (le_refl _) (plus ?_ ?_)))
-      (mul_nonneg (mul_nonneg (plus zero_le_one (dualCap_nonneg _)) (le_of_lt hδ.1)) (cast_nonneg _))
+      (mul_nonneg (mul_nonneg (plus zero_le_one (dualCap_nonneg _)) (le_of_lt hδ.1))
+        (cast_nonneg _))
     · exact over.isDist.le_expect fun q hq => along_nonneg (over.isStrategy q hq) fun j k _ =>
         plus (OrderedAdd.sub_nonneg_iff.mpr (trimmed_bounds hc s j k).2.2)
           (mul_nonneg (mul_nonneg (mul_nonneg (le_of_lt hη) (cast_nonneg _))
@@ -249,6 +256,6 @@ theorem pricedLead_le (hη : 0 < g.rate (s.rounds + 1)) {best : Bid} (h : IsStra
     · refine along_nonneg h fun j k _ => ?_
       have := mul_le_mul_left (trimmed_bounds hc s j k).2.1 (playableChance_nonneg hc j k)
       rw [surplus, shortfall]
-      clear hm hc hδ hdual hv h over frozen plus; grind only
+      grind only
 
 end Paybid.Repair

@@ -43,7 +43,7 @@ private theorem term_le {p w : R} (hδ : 0 < δ ∧ δ < 1 / 8) (hη : 0 < η �
   have square := mul_le_mul_left step (mul_nonneg (mul_self_nonneg w) (le_of_lt hη.1))
   refine le_trans (mul_le_mul_left (exp_le_quadratic small) (le_of_lt positive)) ?_
   subst cancel
-  clear hδ hη floor hw small step nonneg positive; grind only
+  grind only
 
 private theorem lead_update (undual : s.dual = 0) (v : Values R) (ticks : Nat) :
     lead (update (game rate).toSetting (learner rate δ) s (cleared market v [ticks] [1])) =
@@ -56,8 +56,8 @@ private theorem lead_update (undual : s.dual = 0) (v : Values R) (ticks : Nat) :
       (1 + (1 - k / 2) * if won then 1 else 0) / 2 := by
     simp only [gain, pacedGain, undual, game, dualCap, market, price, indicator]
     cases won <;> grind only
-  simp only [lead, update, if_pos left, banditUnknownPrinted, printedEstimate, cleared, onPath, gains,
-    allocation_eq]
+  simp only [lead, update, if_pos left, banditUnknownPrinted, printedEstimate, cleared, onPath,
+    gains, allocation_eq]
   clear left onPath gains undual
   simp only [show (game rate).market = market from rfl]
   match ticks with
@@ -76,7 +76,8 @@ private theorem expect_round (f : Round R → R) :
     expect (comingRound (game rate) (learner rate δ) s) f =
       (bidChance rate δ s 0 * f (cleared market high [0] [1]) +
         bidChance rate δ s 1 * f (cleared market high [1] [1]) +
-        bidChance rate δ s 2 * f (cleared market high [2] [1]) + f (cleared market low [0] [1])) / 2 := by
+        bidChance rate δ s 2 * f (cleared market high [2] [1]) +
+          f (cleared market low [0] [1])) / 2 := by
   rw [expect_comingRound, expect_contexts, play_of_active rfl, play_of_active rfl,
     expect_high (plays hδ s _ high_valid), expect_low (plays hδ s _ low_valid)]
   rfl
@@ -88,8 +89,8 @@ theorem worse_bid_gains_ground (hη : 0 < η ∧ η ≤ δ * δ / 6) (undual : s
       exp (-(η * lead s)) * (1 - η * (1 / 8 - δ)) := by
   have floor (ticks : Nat) (h : edge ticks ∈ [edge 0, edge 1, edge 2]) :
       δ / 6 ≤ bidChance rate δ s ticks := by
-    have := printed_edgeChance_ge (c := (game rate).toSetting) (s := s) market_valid (delta_bounds hδ)
-      high_valid (edges_high (R := R) ▸ h)
+    have := printed_edgeChance_ge (c := (game rate).toSetting) (s := s) market_valid
+      (delta_bounds hδ) high_valid (edges_high (R := R) ▸ h)
     rwa [show edgeCount (game rate).market high = 6 from superEdgeCount_eq,
       ← Semiring.ofNat_eq_natCast 6] at this
   have total : bidChance rate δ s 0 * 1 + bidChance rate δ s 1 * 1 + bidChance rate δ s 2 * 1 = 1 :=
@@ -97,9 +98,10 @@ theorem worse_bid_gains_ground (hη : 0 < η ∧ η ≤ δ * δ / 6) (undual : s
       ((plays hδ s _ high_valid).isDist.expect_const 1)
   have forced : edgeChance market (printedBids (game rate).toSetting δ s low) (edge 0) = 1 :=
     (expect_low (plays (rate := rate) hδ s _ low_valid)
-      fun bid => indicator (edge 0 ∈ pathOf (market : Market R) bid)).trans (if_pos List.mem_cons_self)
-  simp only [Semiring.left_distrib, AddCommGroup.neg_add, exp_add, expect_round hδ, lead_update undual,
-    ← bidChance.eq_1, forced]
+      fun bid => indicator (edge 0 ∈ pathOf (market : Market R) bid)).trans
+        (if_pos List.mem_cons_self)
+  simp only [Semiring.left_distrib, AddCommGroup.neg_add, exp_add, expect_round hδ,
+    lead_update undual, ← bidChance.eq_1, forced]
   have scaled {a b : R} (h : a ≤ b) := mul_le_mul_left h (exp_nonneg (-(η * lead s)))
   have zero := scaled (term_le (w := 1 / 2) hδ hη (floor 0 (by decide)) (by grind only))
   have half := scaled (term_le (w := -(3 / 4)) hδ hη (floor 1 (by decide)) (by grind only))
@@ -146,13 +148,15 @@ theorem bidChance_half_le : bidChance rate δ s 1 ≤ exp (-(rate (s.rounds + 1)
     simp [indicator, pathOf_eq, Semiring.mul_zero, Semiring.mul_one, Semiring.add_zero,
       AddCommMonoid.zero_add]
     refine le_trans (div_le_div_left (exp_nonneg _) (exp_pos _)
-      (le_sum_of_mem (a := [0]) (f := fun bid => exp _) (fun _ _ => exp_nonneg _) List.mem_cons_self))
+      (le_sum_of_mem (a := [0]) (f := fun bid => exp _)
+        (fun _ _ => exp_nonneg _) List.mem_cons_self))
       (le_of_eq ?_)
     simp only [← exp_sub, pathOf_eq, pathWeight, sum_singleton, lead]
-    congr 1; clear over explored usual hδ; grind only
+    congr 1; grind only
   rw [bidChance, edgeChance, chance, printedBids, expect_mix]
-  simp only [edgeChance, chance, show (game rate).market = market from rfl] at explored usual hedged ⊢
-  clear over hδ; grind only
+  simp only [edgeChance, chance, show (game rate).market = market from rfl]
+    at explored usual hedged ⊢
+  grind only
 
 omit hδ in
 private theorem geometric_sum_le {r : R} (nonneg : 0 ≤ r) (small : r < 1) (T : Nat) :
@@ -176,30 +180,30 @@ theorem printedRegret_ge {least : R} (positive : 0 < least) {T : Nat} (rounds : 
     have := mul_le_mul (le_of_lt hδ.2) (le_of_lt hδ.2) (le_of_lt hδ.1) (le_of_lt hδ.1)
     have := mul_pos positive hδ.1
     have := between 0 rounds
-    clear between; grind only
+    grind only
   have earned : expectedUtility (game rate) (learner rate δ) T ≤
       ∑ t < T, ((1 - least * (1 / 8 - δ)) ^ t + δ) / 4 := sum_le_sum fun t ht => by
     have ⟨above, below⟩ := between t (List.mem_range.mp ht)
     have runs := isDist_states contexts_valid (plays (rate := rate) hδ) t
     have slower := mul_le_mul_right above (le_of_lt drift)
     have grows := lead_grows (rate := rate) hδ ⟨Std.lt_of_lt_of_le positive above, below⟩ nonneg
-      (by clear between runs ht; grind only) t
+      (by grind only) t
     refine le_trans ?_ (div_le_div_right (add_le_add grows (le_of_eq (runs.expect_const δ)))
-      (by clear between runs ht grows; grind only))
+      (by grind only))
     rw [← expect_add, ← expect_div]
     refine runs.expect_le_expect fun p hp => ?_
     have half := bidChance_half_le (rate := rate) (s := p.1) hδ
     rw [rounds_of_mem_states hp] at half
     simp only [expect_round hδ, cleared, show (game rate).market = market from rfl, utility_eq]
     simp only [cast_succ, cast_zero, Nat.reduceLeDiff, Nat.le_refl, if_true, if_false]
-    clear between runs ht grows hp slower above below nonneg fall drift; grind only
-  have early := geometric_sum_le nonneg (by clear between earned; grind only) T
-  rw [show 1 - (1 - least * (1 / 8 - δ)) = least * (1 / 8 - δ) by clear between earned early; grind only]
+    grind only
+  have early := geometric_sum_le nonneg (by grind only) T
+  rw [show 1 - (1 - least * (1 / 8 - δ)) = least * (1 / 8 - δ) by grind only]
     at early
   rw [sum_div, sum_add, sum_range_const] at earned
   rw [printedRegret, regret, policyUtility_eq_quarter]
   generalize 1 / (least * (1 / 8 - δ)) = x at early
   generalize sumOver (List.range T) ((1 - least * (1 / 8 - δ)) ^ ·) = S at early earned
-  clear between nonneg fall drift; grind only
+  grind only
 
 end Paybid.Trap

@@ -51,7 +51,8 @@ private theorem affordable (x : R) (ticks : Nat) :
 private theorem strategies_eq (x : R) :
     strategies market (fun _ => x) =
       ([0, 1, 2].filter fun ticks : Nat => (ticks : R) ≤ 2 * x).map ([·]) := by
-  have all : bidVectors (market : Market R).top (market : Market R).demand = [0, 1, 2].map ([·]) := rfl
+  have all : bidVectors (market : Market R).top (market : Market R).demand = [0, 1, 2].map ([·]) :=
+    rfl
   rw [strategies, all, List.filter_map]
   refine congrArg _ (List.filter_congr fun ticks _ => decide_eq_decide.mpr ?_)
   rw [← affordable]
@@ -62,7 +63,8 @@ private theorem all_affordable : ∀ ticks ∈ [0, 1, 2], ((ticks : Nat) : R) �
   exact cast_le (by grind)
 
 theorem strategies_high : strategies (market : Market R) high = [[0], [1], [2]] := by
-  rw [strategies_eq, List.filter_eq_self.mpr fun _ h => decide_eq_true_iff.mpr (all_affordable _ h)]; rfl
+  rw [strategies_eq, List.filter_eq_self.mpr fun _ h => decide_eq_true_iff.mpr (all_affordable _ h)]
+  rfl
 
 theorem strategies_low : strategies (market : Market R) low = [[0]] := by
   have : ¬(1 : R) ≤ 0 ∧ ¬(2 : R) ≤ 0 := by grind only
@@ -81,8 +83,8 @@ theorem edges_high : edges (market : Market R) high = [edge 0, edge 1, edge 2] :
 
 /-- Ē = 6: three bids, and from each an edge into the sink. -/
 theorem superEdgeCount_eq : superEdgeCount (market : Market R) = 6 := by
-  simp only [superEdgeCount, edgeCount, edges_high, show (market : Market R).demand = 0 + 1 from rfl,
-    nodes, List.flatMap_singleton, outEdges_high]
+  simp only [superEdgeCount, edgeCount, edges_high,
+    show (market : Market R).demand = 0 + 1 from rfl, nodes, List.flatMap_singleton, outEdges_high]
   rfl
 
 theorem policy_high : policy (high : Values R) = [1] := if_pos (le_refl _)
@@ -120,8 +122,8 @@ theorem policyUtility_eq_quarter (T : Nat) : policyUtility (game rate) policy T 
   grind only
 
 theorem expect_high (over : OverStrategies market high bids) (f : Bid → R) :
-    expect bids f = edgeChance market bids (edge 0) * f [0] + edgeChance market bids (edge 1) * f [1] +
-      edgeChance market bids (edge 2) * f [2] := by
+    expect bids f = edgeChance market bids (edge 0) * f [0] +
+      edgeChance market bids (edge 1) * f [1] + edgeChance market bids (edge 2) * f [2] := by
   simp only [edgeChance, chance, ← expect_mul_right, ← expect_add]
   refine expect_congr fun p hp => ?_
   have member := mem_strategies.mpr (over.isStrategy p hp)
@@ -130,7 +132,8 @@ theorem expect_high (over : OverStrategies market high bids) (f : Bid → R) :
     simp [h, indicator, pathOf_eq, Semiring.one_mul, Semiring.zero_mul, Semiring.add_zero,
       AddCommMonoid.zero_add]
 
-theorem expect_low (over : OverStrategies market low bids) (f : Bid → R) : expect bids f = f [0] := by
+theorem expect_low (over : OverStrategies market low bids) (f : Bid → R) :
+    expect bids f = f [0] := by
   refine (expect_congr (g := fun _ => f [0]) fun p hp => ?_).trans (over.isDist.expect_const _)
   have member := mem_strategies.mpr (over.isStrategy p hp)
   rw [strategies_low, List.mem_singleton] at member

@@ -28,8 +28,8 @@ theorem log_bounds {x : R} (low : 2 ≤ x) (high : x ≤ 3) : 1 / 2 ≤ log x �
     have twice := mul_le_mul once once (by grind only) (by grind only)
     have four := mul_le_mul twice twice (mul_self_nonneg _) (mul_self_nonneg _)
     simp only [← exp_add] at four
-    rw [show (1 / 3 + 1 / 3 + (1 / 3 + 1 / 3) : R) = 4 / 3 by clear once twice four; grind only] at four
-    exact le_trans (by clear once twice four; grind only) four
+    rw [show (1 / 3 + 1 / 3 + (1 / 3 + 1 / 3) : R) = 4 / 3 by grind only] at four
+    exact le_trans (by grind only) four
 
 theorem paper_log_bounds :
     let L : R := (market : Market R).demand * log (1 / (market : Market R).tick)
@@ -37,7 +37,8 @@ theorem paper_log_bounds :
   rw [demand_one, Semiring.one_mul]
   exact log_bounds (by simp only [market]; grind only) (by simp only [market]; grind only)
 
-theorem logBids_bounds : 1 / 2 ≤ logBids (market : Market R) ∧ logBids (market : Market R) ≤ 4 / 3 := by
+theorem logBids_bounds :
+    1 / 2 ≤ logBids (market : Market R) ∧ logBids (market : Market R) ≤ 4 / 3 := by
   show 1 / 2 ≤ log ((3 : Nat) : R) ∧ log ((3 : Nat) : R) ≤ 4 / 3
   rw [← Semiring.ofNat_eq_natCast 3]
   exact log_bounds (by grind only) (le_refl _)
@@ -61,9 +62,9 @@ theorem printedDelta_small {k : Nat} (hk : 0 < k) (long : 1000000 * (k * k * k) 
   clear cube long
   have small : δ * k ≤ 1 / 50 := le_of_cube_le (by grind only) <| by
     have := mul_le_mul_left longer (le_of_lt (mul_pos (mul_pos positive positive) positive))
-    clear longer; grind only
+    grind only
   have := mul_le_mul_left (one_le_cast (R := R) hk) (le_of_lt positive)
-  simp only [atMostOne, if_neg (show ¬1 ≤ δ by clear cubed longer; grind only)]
+  simp only [atMostOne, if_neg (show ¬1 ≤ δ by grind only)]
   exact ⟨positive, small, cubed⟩
 
 /-- The policy earns T/4, so the learner loses at least half of what there is to earn. -/
@@ -73,30 +74,32 @@ theorem tuned_regret_ge (long : 1000000 ≤ T) :
   have ⟨positive, small, cubed⟩ := printedDelta_small (k := 1) hL Nat.one_pos long
   generalize printedDelta market L T = δ at positive small cubed
   rw [cast_one, Semiring.mul_one] at small
-  have rate : 0 < δ * δ / 6 := div_pos (mul_pos positive positive) (by clear cubed; grind only)
-  have drift : 0 < 1 / 8 - δ := by clear cubed rate; grind only
+  have rate : 0 < δ * δ / 6 := div_pos (mul_pos positive positive) (by grind only)
+  have drift : 0 < 1 / 8 - δ := by grind only
   simp only [printedEta_eq]
   refine le_trans ?_ (printedRegret_ge ⟨positive, OrderedAdd.sub_pos_iff.mp drift⟩ rate (by omega)
     fun _ _ => ⟨le_refl _, le_refl _⟩)
   have early : 1 / (δ * δ / 6 * (1 / 8 - δ)) ≤ 20 * (δ * T) := by
     rw [div_le_iff (mul_pos rate drift),
       show 20 * (δ * T) * (δ * δ / 6 * (1 / 8 - δ)) = 20 * (δ * δ * δ * T) / 6 * (1 / 8 - δ) by
-        clear cubed rate; grind only, cubed]
+        grind only, cubed]
     have := mul_le_mul_right hL.1 (le_of_lt drift)
-    clear cubed rate; grind only
+    grind only
   have explored := mul_le_mul_right small (cast_nonneg (R := R) T)
   have := cast_nonneg (R := R) T
   generalize 1 / (δ * δ / 6 * (1 / 8 - δ)) = x at early
-  clear cubed rate; grind only
+  grind only
 
 omit hL in
 /-- At the paper's rates its bound is 3δT, a share of T that tends to 0. -/
 theorem tuned_regret_gt (C : Nat) (long : 1000000 * ((C + 1) * (C + 1) * (C + 1)) ≤ T) :
-    let δ : R := printedDelta market ((market : Market R).demand * log (1 / (market : Market R).tick)) T
+    let δ : R := printedDelta market
+      ((market : Market R).demand * log (1 / (market : Market R).tick)) T
     let rate := fun _ => printedEta market δ
     (0 < δ ∧ δ ≤ 1) ∧
     (0 < printedEta market δ ∧
-      printedEta market δ ≤ δ / ((market : Market R).demand * (superEdgeCount (market : Market R) : R))) ∧
+      printedEta market δ ≤
+        δ / ((market : Market R).demand * (superEdgeCount (market : Market R) : R))) ∧
     C * printedBound (game rate).toSetting δ T < printedRegret rate δ T := by
   have million : 1000000 ≤ T := Nat.le_trans (Nat.le_mul_of_pos_right _
     (Nat.mul_pos (Nat.mul_pos C.succ_pos C.succ_pos) C.succ_pos)) long
@@ -109,17 +112,17 @@ theorem tuned_regret_gt (C : Nat) (long : 1000000 * ((C + 1) * (C + 1) * (C + 1)
   have rounds : (0 : R) < T := cast_pos (by omega)
   have capped : δ ≤ 1 := by
     have := mul_nonneg (le_of_lt positive) (cast_nonneg (R := R) C)
-    clear cubed linear long; grind only
+    grind only
   refine ⟨⟨positive, capped⟩, ?_, Std.lt_of_lt_of_le ?_ linear⟩ <;>
     simp only [printedEta_eq, edges_six, demand_one, Semiring.one_mul] <;> clear linear long million
   · have := mul_pos positive positive
     have := mul_le_mul_left capped (le_of_lt positive)
-    clear cubed small; grind only
+    grind only
   · have := ne_of_gt positive
     rw [show L / (δ * δ / 6) + 6 / δ * (T * (δ * δ / 6)) + T * δ = 3 * δ * T by
-      clear small capped positive rounds; grind only]
+      grind only]
     have := mul_le_mul_right small (le_of_lt rounds)
     have := mul_pos positive rounds
-    clear cubed small; grind only
+    grind only
 
 end Paybid.Trap
