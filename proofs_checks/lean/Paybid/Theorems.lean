@@ -394,8 +394,9 @@ theorem printed_learner_has_linear_regret :
     let m : Market R := Trap.market
     let paperL := m.demand * log (1 / m.tick)
     -- The game and the policy are within the paper's model.
-    (m.Valid ∧ 0 < m.tick ∧ m.tick < 1 ∧ ∀ rate : Nat → R,
-      ValidContexts m (Trap.game rate).contexts ∧ IsPolicy (Trap.game rate) Trap.policy) ∧
+    (m.Valid ∧ 0 < m.tick ∧ m.tick < 1 ∧ ∀ (rate : Nat → R) budget,
+      let g := Trap.game rate budget
+      ValidContexts m g.contexts ∧ IsPolicy g Trap.policy) ∧
     -- Any rates between `least` and the tuned δ²/Ē.
     (∀ (δ least : R) (rate : Nat → R) (T : Nat), 0 < δ ∧ δ < 1 / 8 → 0 < least → 0 < T →
       (∀ t < T, least ≤ rate (t + 1) ∧ rate (t + 1) ≤ printedEta m δ) →
@@ -408,9 +409,10 @@ theorem printed_learner_has_linear_regret :
     (∀ C T : Nat, 1000000 * ((C + 1) * (C + 1) * (C + 1)) ≤ T →
       let δ := printedDelta m paperL T; let η := printedEta m δ
       (0 < δ ∧ δ ≤ 1) ∧ (0 < η ∧ η ≤ δ / (m.demand * superEdgeCount m)) ∧
-      C * printedBound (Trap.game fun _ => η).toSetting δ T < Trap.printedRegret (fun _ => η) δ T) :=
+      C * printedBound (Trap.game (fun _ => η) none).toSetting δ T <
+        Trap.printedRegret (fun _ => η) δ T) :=
   ⟨⟨Trap.market_valid, Trap.tick_bounds.1, Trap.tick_bounds.2,
-      fun _ => ⟨Trap.contexts_valid, Trap.policy_valid⟩⟩,
+      fun _ _ => ⟨Trap.contexts_valid, Trap.policy_valid⟩⟩,
     fun δ _ _ _ hδ positive rounds between =>
       Trap.printedRegret_ge hδ positive rounds (Trap.printedEta_eq δ ▸ between),
     fun _ hL _ => Trap.tuned_regret_ge
@@ -418,6 +420,24 @@ theorem printed_learner_has_linear_regret :
     fun C _ => Trap.tuned_regret_gt C⟩
 
 example := (printed_learner_has_linear_regret (R := R)).2.2.2 9 1000000000 (by decide)
+
+/-- With unknown contexts, in the game that refutes Theorem 3.4 and at that theorem's rates,
+Algorithm 2 with ρ ≥ 3/4 falls short of its share by at least T/16 once T is a million. -/
+@[evidence counterexample "theorem-4.1"]
+theorem budgeted_printed_learner_misses_its_share {rho : R} (large : 3 / 4 ≤ rho) {T : Nat}
+    (long : 1000000 ≤ T) {L : R}
+    (tuned : let m : Market R := Trap.market; L = m.demand * log (1 / m.tick) ∨ L = logBids m) :
+    let m : Market R := Trap.market; let δ := printedDelta m L T
+    let g := Trap.game (fun _ => printedEta m δ) (some ⟨rho, T⟩)
+    -- The policy keeps to ρ·M in every round, so OPT is at least its utility on every reading.
+    (∀ (v : Values R) t, payment m (Trap.policy v) (g.competing t) ≤ rho * m.demand) ∧
+    (T : R) / 16 ≤ rho * policyUtility g Trap.policy T -
+      expectedUtility g (banditUnknownPrinted g.toSetting δ) T :=
+  ⟨fun v _ => Trap.policy_keeps_budget large v,
+    Trap.tuned_share_missed (tuned.elim (· ▸ Trap.paper_log_bounds) (· ▸ Trap.logBids_bounds))
+      long large⟩
+
+example := budgeted_printed_learner_misses_its_share (R := R) (le_refl _) (Nat.le_refl _) (.inl rfl)
 
 /-- For any distribution of contexts, the repair's expected regret is at most
 (1+α)·(L/η_T + M·A²/δ·Σ η_t + 4√(MAT)) + δMT, which at the default rates is of order T^(2/3). -/
@@ -452,10 +472,10 @@ example :=
 the default rates is of order T^(2/3)/ρ. -/
 @[evidence proved "repair-1-budget"]
 theorem budgeted_repair_earns_its_share {g : Game R} (hm : g.market.Valid)
-    (hc : ValidContexts g.market g.contexts) {rho : R} {T : Nat} (budgeted : g.budget = some ⟨rho, T⟩)
-    (hrho : 0 < rho ∧ rho < 1) (rounds : 0 < T) {δ : R} (hδ : 0 < δ ∧ δ ≤ 1)
-    (positive : ∀ t, 0 < g.rate (t + 1)) (falling : ∀ t, g.rate (t + 2) ≤ g.rate (t + 1))
-    {policy : Policy R} (valid : IsPolicy g policy) :
+    (hc : ValidContexts g.market g.contexts) {rho : R} {T : Nat}
+    (budgeted : g.budget = some ⟨rho, T⟩) (hrho : 0 < rho ∧ rho < 1) (rounds : 0 < T) {δ : R}
+    (hδ : 0 < δ ∧ δ ≤ 1) (positive : ∀ t, 0 < g.rate (t + 1))
+    (falling : ∀ t, g.rate (t + 2) ≤ g.rate (t + 1)) {policy : Policy R} (valid : IsPolicy g policy) :
     let m := g.market; let M : R := m.demand; let A : R := (pairs m).length
     let H := logBids m / g.rate T + M * A * A / δ * ∑ t < T, g.rate (t + 1)
     let pacing := M / rho + 3 * M * sqrt (T : R) / (2 * rho)

@@ -6,7 +6,7 @@ import Paybid.Proofs.Estimates
 namespace Paybid.Trap
 open Lean.Grind
 
-variable {R : Type} [Numbers R] {rate : Nat → R} {bids : Dist R Bid}
+variable {R : Type} [Numbers R] {rate : Nat → R} {limit : Option (Budget R)} {bids : Dist R Bid}
 
 /-- The context whose value is 1. -/
 abbrev high : Values R := fun _ => 1
@@ -31,14 +31,14 @@ theorem high_valid : ValidValues (market : Market R) high :=
 theorem low_valid : ValidValues (market : Market R) low :=
   ⟨fun _ _ => le_refl _, fun _ _ => zero_le_one, fun _ _ _ _ => le_refl _⟩
 
-theorem contexts_valid : ValidContexts (game rate).market (game rate).contexts := by
+theorem contexts_valid : ValidContexts (game rate limit).market (game rate limit).contexts := by
   refine ⟨?_, ?_, ?_⟩ <;> simp only [game, List.forall_mem_cons, sum_cons, sum_nil]
   · exact ⟨high_valid, low_valid, nofun⟩
   · exact ⟨by grind only, by grind only, nofun⟩
   · grind only
 
 theorem expect_contexts (f : Values R → R) :
-    expect (game rate).contexts f = (f high + f low) / 2 := by
+    expect (game rate limit).contexts f = (f high + f low) / 2 := by
   simp only [expect, game, sum_cons, sum_nil]
   generalize f high = a, f low = b
   grind only
@@ -90,7 +90,7 @@ theorem superEdgeCount_eq : superEdgeCount (market : Market R) = 6 := by
 theorem policy_high : policy (high : Values R) = [1] := if_pos (le_refl _)
 theorem policy_low : policy (low : Values R) = [0] := if_neg (Std.not_le.mpr zero_lt_one)
 
-theorem policy_valid : IsPolicy (game rate) policy := by
+theorem policy_valid : IsPolicy (game rate limit) policy := by
   simp only [IsPolicy, game, List.forall_mem_cons, ← mem_strategies]
   refine ⟨?_, ?_, nofun⟩
   · rw [policy_high, strategies_high]; decide
@@ -115,11 +115,19 @@ theorem utility_eq (x : R) (ticks : Nat) :
     simp only [price, market] <;> grind only
 
 /-- The policy earns 1/4 a round. -/
-theorem policyUtility_eq_quarter (T : Nat) : policyUtility (game rate) policy T = T / 4 := by
+theorem policyUtility_eq_quarter (T : Nat) :
+    policyUtility (game rate limit) policy T = T / 4 := by
   simp only [policyUtility, expect_contexts, policy_high, policy_low]
   simp only [game, utility_eq, sum_range_const, cast_one, Nat.le_refl, if_true]
   rw [if_neg (by decide)]
   grind only
+
+/-- The policy never pays more than 1/2. -/
+theorem policy_keeps_budget {rho : R} (large : 3 / 4 ≤ rho) (v : Values R) :
+    payment market (policy v) [1] ≤ rho * (market : Market R).demand := by
+  rw [policy, payment]
+  split <;> simp only [allocation_eq, Nat.le_refl, Nat.reduceLeDiff, if_true, if_false, cost_succ,
+    cost_zero, List.getD_cons_zero] <;> simp only [price, market, cast_one] <;> grind only
 
 theorem expect_high (over : OverStrategies market high bids) (f : Bid → R) :
     expect bids f = edgeChance market bids (edge 0) * f [0] +

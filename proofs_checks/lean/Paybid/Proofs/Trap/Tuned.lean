@@ -68,17 +68,17 @@ theorem printedDelta_small {k : Nat} (hk : 0 < k) (long : 1000000 * (k * k * k) 
   exact ⟨positive, small, cubed⟩
 
 /-- The policy earns T/4, so the learner loses at least half of what there is to earn. -/
-theorem tuned_regret_ge (long : 1000000 ≤ T) :
+theorem tuned_earned_le (long : 1000000 ≤ T) (limit : Option (Budget R)) :
     let δ := printedDelta market L T
-    (T : R) / 8 ≤ printedRegret (fun _ => printedEta market δ) δ T := by
+    earned (fun _ => printedEta market δ) limit δ T ≤ T / 8 := by
   have ⟨positive, small, cubed⟩ := printedDelta_small (k := 1) hL Nat.one_pos long
   generalize printedDelta market L T = δ at positive small cubed
   rw [cast_one, Semiring.mul_one] at small
   have rate : 0 < δ * δ / 6 := div_pos (mul_pos positive positive) (by grind only)
   have drift : 0 < 1 / 8 - δ := by grind only
   simp only [printedEta_eq]
-  refine le_trans ?_ (printedRegret_ge ⟨positive, OrderedAdd.sub_pos_iff.mp drift⟩ rate (by omega)
-    fun _ _ => ⟨le_refl _, le_refl _⟩)
+  refine le_trans (earned_le ⟨positive, OrderedAdd.sub_pos_iff.mp drift⟩ rate (by omega)
+    fun _ _ => ⟨le_refl _, le_refl _⟩) ?_
   have early : 1 / (δ * δ / 6 * (1 / 8 - δ)) ≤ 20 * (δ * T) := by
     rw [div_le_iff (mul_pos rate drift),
       show 20 * (δ * T) * (δ * δ / 6 * (1 / 8 - δ)) = 20 * (δ * δ * δ * T) / 6 * (1 / 8 - δ) by
@@ -88,6 +88,24 @@ theorem tuned_regret_ge (long : 1000000 ≤ T) :
   have explored := mul_le_mul_right small (cast_nonneg (R := R) T)
   have := cast_nonneg (R := R) T
   generalize 1 / (δ * δ / 6 * (1 / 8 - δ)) = x at early
+  grind only
+
+theorem tuned_regret_ge (long : 1000000 ≤ T) :
+    let δ := printedDelta market L T
+    (T : R) / 8 ≤ printedRegret (fun _ => printedEta market δ) δ T := by
+  have little := tuned_earned_le hL long none
+  simp only [printedRegret, policyUtility_eq_quarter] at little ⊢
+  grind only
+
+/-- Under a budget with ρ ≥ 3/4, it falls short of the policy's share by T/16. -/
+theorem tuned_share_missed (long : 1000000 ≤ T) {rho : R} (large : 3 / 4 ≤ rho) :
+    let δ := printedDelta market L T
+    let rate := fun _ => printedEta market δ
+    (T : R) / 16 ≤ rho * policyUtility (game rate (some ⟨rho, T⟩)) policy T -
+      earned rate (some ⟨rho, T⟩) δ T := by
+  have little := tuned_earned_le hL long (some ⟨rho, T⟩)
+  have share := mul_le_mul_right large (cast_nonneg (R := R) T)
+  simp only [policyUtility_eq_quarter] at little ⊢
   grind only
 
 omit hL in
@@ -100,7 +118,7 @@ theorem tuned_regret_gt (C : Nat) (long : 1000000 * ((C + 1) * (C + 1) * (C + 1)
     (0 < printedEta market δ ∧
       printedEta market δ ≤
         δ / ((market : Market R).demand * (superEdgeCount (market : Market R) : R))) ∧
-    C * printedBound (game rate).toSetting δ T < printedRegret rate δ T := by
+    C * printedBound (game rate none).toSetting δ T < printedRegret rate δ T := by
   have million : 1000000 ≤ T := Nat.le_trans (Nat.le_mul_of_pos_right _
     (Nat.mul_pos (Nat.mul_pos C.succ_pos C.succ_pos) C.succ_pos)) long
   have linear := tuned_regret_ge (paper_log_bounds (R := R)) million
