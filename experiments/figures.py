@@ -10,9 +10,9 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter
 
 from paybid.experiments.plotting import NEUTRAL, colours, new_figure, plain
-from paybid.experiments.results import Runs, Simulation
-from paybid.experiments.table import heading
-from paybid.experiments.valuations import Floats
+from paybid.experiments.simulation.results import Runs, Simulation
+from paybid.experiments.simulation.text import heading
+from paybid.optimized.compiling import Floats
 from paybid.spec import InvalidInput
 
 Panel = Callable[[Axes, Simulation], None]

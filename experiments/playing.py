@@ -1,70 +1,23 @@
-"""One learner on one seed's rounds."""
+"""The one loop that plays a bidder against rivals."""
 
-from itertools import pairwise
-from operator import ge
-from typing import NamedTuple, cast
+from collections.abc import Iterable, Iterator, Sequence
 
-import numpy as np
-
-from paybid.experiments.scenario import Rounds, Scenario
-from paybid.experiments.valuations import Floats, Integers
-from paybid.optimized import make_learner
-from paybid.spec import ALGORITHMS, InvalidInput, Learner, Options
-from paybid.spec.numbers import one_of, refusal
-
-RATES = ("eta", "decay", "delta")
+from paybid.optimized.auction import round_thresholds, units_won
+from paybid.spec import Bid, Learner, Market, Numeric
 
 
-class Trace(NamedTuple):
-    """Total utility, total spend and λ at each checkpoint."""
-
-    utility: Floats
-    spend: Floats
-    dual: Floats
-    stopped_after: int | None
-    """The round after which less than M was left of the budget."""
-
-
-def build_learner(name: str, scenario: Scenario, seed: int = 0) -> Learner:
-    """`name` is an algorithm, perhaps with rates of its own, as in `full:eta=2,decay=none`."""
-    algorithm, _, rates = name.partition(":")
-    taken = ALGORITHMS[one_of(algorithm, "learner", ALGORITHMS)].options
-    options = Options(horizon=scenario.horizon, budget=scenario.budget, seed=seed)
-    for setting in filter(None, rates.split(",")):
-        key, equals, value = map(str.strip, setting.partition("="))
-        if key not in RATES or not equals:
-            raise refusal(f"a setting of {algorithm}", "eta=, decay= or delta=", setting)
-        options |= cast(Options, {key: value})
-    if "contexts" in taken:
-        if scenario.contexts is None:
-            raise InvalidInput(
-                f"{algorithm} needs a list of contexts, and {scenario.name} has continuous values"
-            )
-        options["contexts"] = scenario.contexts
-    return make_learner(scenario.market, algorithm, **options)
-
-
-def play(learner: Learner, rounds: Rounds, checkpoints: Integers) -> Trace:
-    """The accounts are kept here, from the bids alone, so an overspend would show."""
-    full_information = learner.feedback == "competing"
-    bid_for, observe = learner.bid, learner.observe
-    utilities, payments, duals, stopped_after = [], [], [], None
-    for start, stop in pairwise([0, *checkpoints.tolist()]):
-        span, bids = slice(start, stop), []
-        seen = (
-            rounds.competing_lists(span) if full_information else rounds.thresholds[span].tolist()
-        )
-        for values, rivals in zip(rounds.contexts[rounds.picks[span]].tolist(), seen, strict=True):
-            if learner.stopped and stopped_after is None:
-                stopped_after = learner.rounds
-            bids.append(bid := bid_for(values))
-            if full_information:
-                observe(competing=rivals)
-            else:
-                observe(allocation=sum(map(ge, bid, rivals)))
-        utility, payment = rounds.settle(np.array(bids), span)
-        utilities.append(utility.sum())
-        payments.append(payment.sum())
-        duals.append(float(learner.dual))
-    spend = [float(ticks * rounds.market.tick) for ticks in np.cumsum(payments).tolist()]
-    return Trace(np.cumsum(utilities), np.array(spend), np.array(duals), stopped_after)
+def play(
+    bidder: Learner,
+    market: Market,
+    values: Iterable[Sequence[Numeric]],
+    competing: Iterable[Sequence[int]],
+) -> Iterator[Bid]:
+    """Each round's bid, once the bidder has had its feedback. A round is played when asked for."""
+    bid_for, observe, sees_rivals = bidder.bid, bidder.observe, bidder.feedback == "competing"
+    for context, rivals in zip(values, competing, strict=True):
+        bid = bid_for(context)
+        if sees_rivals:
+            observe(competing=rivals)
+        else:
+            observe(allocation=units_won(bid, round_thresholds(market, rivals)))
+        yield bid

@@ -10,8 +10,9 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from paybid.proofs_checks.ledger import Evidence, Row
-from paybid.proofs_checks.registry import FALSE_ALARM_BUDGET, Kind
+from paybid.experiments.text_tables import Cell, table_lines
+from paybid.proofs_checks.engine.ledger import Evidence, Row
+from paybid.proofs_checks.engine.registry import FALSE_ALARM_BUDGET, Kind
 
 COLOURS = {
     "holds": "green",
@@ -24,15 +25,13 @@ COLOURS = {
 
 def print_table(console: Console, ledger: Sequence[Row]) -> None:
     """A line for each statement."""
-    width = max(len(row.statement.id) for row in ledger) + 2
-    console.print(f"{'statement':{width}}{'verdict':12}checks", style="bold")
+    lines: list[list[Cell]] = []
     for row in ledger:
         kinds = Counter(item.kind for item in row.evidence)
         checks = ", ".join(f"{kinds[kind]} {kind}" for kind in get_args(Kind) if kinds[kind])
         errata = f" (errata: {', '.join(map(str, row.errata))})" if row.errata else ""
-        verdict = f"{row.verdict:12}", COLOURS[row.verdict]
-        line = Text.assemble(row.statement.id.ljust(width), verdict, checks, (errata, "dim"))
-        console.print(line, soft_wrap=True)
+        lines.append([row.statement.id, Text(row.verdict, COLOURS[row.verdict]), checks + errata])
+    print(*table_lines(lines, console=console), sep="\n")
     console.print("\nA check may cover one step of a statement, or sizes up to a limit.")
     console.print("For a statement's wording and each check's scope, run: paybid verify ID")
 
@@ -40,21 +39,16 @@ def print_table(console: Console, ledger: Sequence[Row]) -> None:
 def print_row(console: Console, row: Row) -> None:
     """One statement in full, with what each of its checks covered and found."""
     statement = row.statement
-    facts = Table.grid(padding=(0, 2))
-    facts.add_column(no_wrap=True)
-    facts.add_column(overflow="fold")
-    for label, text in [
+    facts = [
         ("says", statement.says),
         ("given", "; ".join(statement.hypotheses)),
         ("reading", statement.reading),
         ("errata", ", ".join(map(str, row.errata))),
         ("code", "\n".join(statement.code)),
         *((item.kind, describe(item)) for item in row.evidence),
-    ]:
-        if text:
-            facts.add_row(label, Text(text))
+    ]
     console.print(Text.assemble((statement.id, "bold"), "  ", (row.verdict, COLOURS[row.verdict])))
-    console.print(Padding(facts, (0, 0, 1, 2), expand=False))
+    print(*table_lines((fact for fact in facts if fact[1]), console=console, indent=2), "", sep="\n")
 
 
 def describe(item: Evidence) -> str:

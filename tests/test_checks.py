@@ -5,7 +5,7 @@ import secrets
 
 import pytest
 
-from paybid.proofs_checks.registry import all_checks
+from paybid.proofs_checks.engine.registry import all_checks
 
 DEEP = os.environ.get("PAYBID_DEEP", "") not in ("", "0")
 

@@ -51,7 +51,7 @@ def copy_of_the_tree(folder):
 
 def test_pytest_stops_if_the_install_is_not_the_tree(tmp_path):
     tree = copy_of_the_tree(tmp_path)
-    command = [sys.executable, "-m", "pytest", "--collect-only", "tests/test_repair_page.py"]
+    command = [sys.executable, "-m", "pytest", "--collect-only", "tests/docs/test_repair_page.py"]
     run(*command, cwd=tree)
     with (tree / "spec/formulas.py").open("a") as formulas:
         formulas.write("utility = None\n")

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paybid.experiments.benchmarks import Policy, lagrangian_bound
+from paybid.experiments.optimum.policies import Policy, lagrangian_bound
 from paybid.experiments.replay.auctions import Auction
 from paybid.experiments.replay.terms import Book, Terms
-from paybid.experiments.valuations import Integers
+from paybid.optimized.compiling import Ints
+from paybid.experiments.playing import play
 from paybid.optimized import best_response, make_learner, win_counts
 from paybid.spec import ALGORITHMS, Bid, Budget, Context, InvalidInput, Market, TooLarge, formulas
 
@@ -52,11 +53,11 @@ class History:
             self.thresholds.append(book.thresholds(lots, never=steps + 1))
             self.margins.append(book.marginal_price)
 
-    def won(self, bids: Integers) -> Integers:
+    def won(self, bids: Ints) -> Ints:
         """1 for each lot won, for bids by round and lot."""
         return (bids >= np.array(self.thresholds)).astype(np.int64)
 
-    def totals(self, bids: Integers) -> tuple[Fraction, Fraction, Fraction]:
+    def totals(self, bids: Ints) -> tuple[Fraction, Fraction, Fraction]:
         """Lots, payment and utility in the model's unit: means over the first axis of `bids`."""
         won = self.won(bids)
         counts = np.zeros((len(self.contexts), self.market.demand), np.int64)
@@ -89,18 +90,11 @@ def play_learner(history: History, algorithm: str, seed: int) -> list[Bid]:
     if history.budget is not None:
         budget = Budget(history.budget / (market.demand * horizon), horizon)
     learner = make_learner(market, algorithm, budget=budget, seed=seed)
-    sees_rivals = ALGORITHMS[algorithm].feedback == "competing"
-    bids = []
-    for context, thresholds in zip(history.context_of, history.thresholds, strict=True):
-        bids.append(learner.bid(history.contexts[context]))
-        if sees_rivals:
-            learner.observe(competing=thresholds)
-        else:
-            learner.observe(allocation=sum(map(formulas.wins, bids[-1], thresholds)))
-    return [*bids, learner.bid(history.contexts[history.context_of[-1]])]
+    values = [history.contexts[context] for context in history.context_of]
+    return [*play(learner, market, values, history.thresholds), learner.bid(values[-1])]
 
 
-def last_marginal_price(history: History) -> Integers:
+def last_marginal_price(history: History) -> Ints:
     """Just beat the latest marginal price, but bid no more than a lot's value; 0 at first."""
     targets = [0]
     for margin in history.margins[:-1]:
@@ -109,23 +103,23 @@ def last_marginal_price(history: History) -> Integers:
     return _share_of_value(history, Fraction(1)).clip(max=np.array(targets)[:, None])
 
 
-def shaded_value(history: History) -> Integers:
+def shaded_value(history: History) -> Ints:
     return _share_of_value(history, 1 - Fraction(history.terms.shade))
 
 
-RULES: dict[str, Callable[[History], Integers]] = {
+RULES: dict[str, Callable[[History], Ints]] = {
     "last-marginal-price": last_marginal_price,
     "shaded-value": shaded_value,
 }
 
 
-def _share_of_value(history: History, share: Fraction) -> Integers:
+def _share_of_value(history: History, share: Fraction) -> Ints:
     ticks = share / history.market.tick
     bids = [[int(value * ticks) for value in context] for context in history.contexts]
     return np.array(bids)[history.context_of]
 
 
-def play_rule(history: History, rule: str) -> Integers:
+def play_rule(history: History, rule: str) -> Ints:
     """Under a budget a rule stops where a learner would: once less than M is left."""
     bids, market = RULES[rule](history), history.market
     if history.budget is not None:
@@ -136,7 +130,7 @@ def play_rule(history: History, rule: str) -> Integers:
 
 class Benchmark(NamedTuple):
     utility: Fraction
-    bids: Integers | None
+    bids: Ints | None
     """By round and lot; `None` where the budget binds, and the best is a mix of bids."""
 
 
@@ -160,7 +154,7 @@ class _FixedBids:
         for context, thresholds in zip(history.context_of, history.thresholds, strict=True):
             self.histories[context].append(thresholds)
 
-    def evaluate(self, bids: Integers) -> Policy:
+    def evaluate(self, bids: Ints) -> Policy:
         _, payment, utility = self.history.totals(bids[None])
         return Policy(bids, float(utility), payment)
 

@@ -8,7 +8,7 @@ import numpy as np
 from paybid.experiments import plotting
 from paybid.experiments.replay import bidders
 from paybid.experiments.replay.report import Replay
-from paybid.experiments.valuations import Integers
+from paybid.optimized.compiling import Ints
 from paybid.spec import formulas
 
 BENCHMARK = "best fixed bid"
@@ -20,7 +20,7 @@ def save_plot(replay: Replay, path: Path) -> None:
     auctions = np.arange(1, len(replay.auctions) + 1)
     values = np.array(history.contexts, float)[history.context_of]
 
-    def running_utility(bids: Integers) -> Any:
+    def running_utility(bids: Ints) -> Any:
         each = formulas.utility(
             values, bids * float(history.market.tick), float(history.market.alpha)
         )

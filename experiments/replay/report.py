@@ -10,7 +10,7 @@ import numpy as np
 from paybid.experiments.replay import bidders
 from paybid.experiments.replay.auctions import Auction
 from paybid.experiments.replay.terms import Terms, unexplained
-from paybid.experiments.valuations import Integers
+from paybid.optimized.compiling import Ints
 from paybid.spec import TooLarge
 from paybid.spec.numbers import whole
 
@@ -31,7 +31,7 @@ class Replay:
             raise TooLarge(f"seeds times auctions times lots must be at most {MAX_BIDS:,}")
         self.auctions, self.terms = auctions, terms
         self.history = history = bidders.History(auctions, terms)
-        self.bids: dict[str, Integers] = {}
+        self.bids: dict[str, Ints] = {}
         """Each bidder's ticks, by seed, auction and lot."""
         for name in bidders.LEARNERS:
             runs = np.array([np.array(bidders.play_learner(history, name, s)) for s in self.seeds])
@@ -61,7 +61,7 @@ class Replay:
             "notes": list(self._notes()),
         }
 
-    def _row(self, name: str, bids: Integers) -> dict[str, Any]:
+    def _row(self, name: str, bids: Ints) -> dict[str, Any]:
         lots, payment, utility = self.history.totals(bids)
         terms, paid = self.terms, payment * self.history.money
         flow = {"spend": float(paid)}

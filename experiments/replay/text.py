@@ -1,6 +1,6 @@
 """A replay's result for a terminal."""
 
-from paybid.experiments.columns import aligned
+from paybid.experiments.text_tables import table_lines
 from paybid.experiments.replay.report import ADVISER, Replay
 
 
@@ -20,7 +20,7 @@ def as_text(replay: Replay, ordering: str) -> str:
         f"Lots of {terms.lot:f}: up to {replay.history.market.demand} an auction. "
         f"Learners are averaged over {len(replay.seeds)} seed(s). Money is price times quantity.",
         "",
-        *aligned(rows),
+        *table_lines(rows[1:], rows[0], numbers=True),
         "",
         f"Best fixed bid in hindsight: {_bid(best['bid'])}utility {best['utility']:,.2f}.",
         f"Next bid: {_bid(summary['next_bid']['bid'])}drawn by {ADVISER}.",

@@ -49,7 +49,7 @@ def command(
     from paybid.harness.lessons.catalog import lesson_on
     from paybid.harness.lessons.instance import Choices
     from paybid.harness.lessons.terminal import Terminal
-    from paybid.proofs_checks import ledger
+    from paybid.proofs_checks.engine import ledger
 
     typed = Choices(*(texts or () for texts in (values, tick, alpha, rivals, bid, rho)))
     terminal = Terminal()

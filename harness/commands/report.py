@@ -24,7 +24,7 @@ def command(
       paybid report --out report.html
     """
     from paybid.harness.pages.paper import PaperPage
-    from paybid.proofs_checks import ledger
+    from paybid.proofs_checks.engine import ledger
 
     check_outputs(out)
     rows = run_with_progress(ledger.select())

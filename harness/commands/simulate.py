@@ -52,12 +52,12 @@ def command(
     from rich.progress import Progress
 
     from paybid.experiments import SCENARIOS, load_scenario, simulate
-    from paybid.experiments.simulation import DEFAULT_LEARNERS
-    from paybid.experiments.table import table
+    from paybid.experiments.simulation.running import DEFAULT_LEARNERS
+    from paybid.experiments.simulation.text import table
+    from paybid.experiments.text_tables import table_lines
 
     if list_scenarios:
-        for name, named in SCENARIOS.items():
-            print(f"{name:15}{named.summary}")
+        print(*table_lines((name, named.summary) for name, named in SCENARIOS.items()), sep="\n")
         return
     check_outputs(json, csv, plot, reads=Path(scenario))
     if plot:

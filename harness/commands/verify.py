@@ -11,7 +11,7 @@ from paybid.harness.outputs import check_outputs
 from paybid.spec import InvalidInput
 
 if TYPE_CHECKING:
-    from paybid.proofs_checks.ledger import Row
+    from paybid.proofs_checks.engine.ledger import Row
     from paybid.spec.statements import Statement
 
 
@@ -45,7 +45,7 @@ def command(
     from rich.console import Console
 
     from paybid.harness import ledger_text
-    from paybid.proofs_checks import ledger
+    from paybid.proofs_checks.engine import ledger
 
     chosen = ledger.select(ids or ())
     check_outputs(json_file)
@@ -72,7 +72,7 @@ def run_with_progress(chosen: "list[Statement]", deep: bool = False, seed: int =
     from rich.console import Console
     from rich.progress import track
 
-    from paybid.proofs_checks import ledger
+    from paybid.proofs_checks.engine import ledger
 
     if not __debug__:
         raise InvalidInput("the checks are assertions: run without -O or PYTHONOPTIMIZE")

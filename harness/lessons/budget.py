@@ -8,12 +8,12 @@ import numpy as np
 
 from paybid import optimized, reference
 from paybid.experiments import Simulation, simulate
-from paybid.experiments.playing import build_learner, play
+from paybid.experiments.simulation.traces import build_learner, trace
 from paybid.harness.lessons.blocks import Blocks, Finding, Heading, Table, agree, show
 from paybid.harness.lessons.instance import Instance
-from paybid.proofs_checks import baselines
+from paybid.proofs_checks.instances import baselines
 from paybid.proofs_checks.exhibits.pacing import printed_dual_bound, printed_duals
-from paybid.proofs_checks.plays import dual_regret
+from paybid.proofs_checks.instances.plays import dual_regret
 from paybid.spec import Budget, formulas
 
 ROUNDS = 16
@@ -150,13 +150,13 @@ def without_pacing(case: Instance) -> Blocks:
     yield Heading("Without λ")
     paced = _paced(case, HORIZONS[1])
     scenario, rounds = paced.scenario, np.arange(1, HORIZONS[1] + 1)
-    trace = play(build_learner("full", replace(scenario, rho=None)), scenario.draw(0), rounds)
-    left = float(scenario.total_budget or 0) - trace.spend
+    unpaced = trace(build_learner("full", replace(scenario, rho=None)), scenario.draw(0), rounds)
+    left = float(scenario.total_budget or 0) - unpaced.spend
     last = int(np.argmin(formulas.may_bid(left, case.market.demand)))
     earned = paced.summary("full").utility
     yield Finding(
         f"A learner with the stop but no pacing learns the best bid of all, and runs dry after "
-        f"{last + 1:,} of {scenario.horizon:,} rounds. It earns {show(trace.utility[last])}, and "
+        f"{last + 1:,} of {scenario.horizon:,} rounds. It earns {show(unpaced.utility[last])}, and "
         f"the paced one {show(earned)}.",
         trace.utility[last] < earned,
     )

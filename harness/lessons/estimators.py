@@ -8,9 +8,9 @@ from itertools import product
 from paybid import reference
 from paybid.harness.lessons.blocks import Blocks, Finding, Heading, Table, agree, show
 from paybid.harness.lessons.instance import Instance, example
-from paybid.proofs_checks.bandit_games import KNOWN, PRINTED, REPAIRED, ContextLaw, outcomes
-from paybid.proofs_checks.bandit_runs import given_rates
-from paybid.proofs_checks.estimates import Moments, chance_of_existing, edge_moments, estimator
+from paybid.proofs_checks.instances.games import KNOWN, PRINTED, REPAIRED, ContextLaw, outcomes
+from paybid.proofs_checks.instances.bandit_runs import given_rates
+from paybid.proofs_checks.instances.estimates import Moments, chance_of_existing, edge_moments, estimator
 from paybid.reference.auction import allocate
 from paybid.reference.dag import path_of
 from paybid.reference.hedge import ListedLearner

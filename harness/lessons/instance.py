@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from paybid import reference
 from paybid.experiments import Scenario
-from paybid.experiments.rivals import ListedRivals
-from paybid.experiments.valuations import ListedValues
+from paybid.experiments.scenarios.rivals import ListedRivals
+from paybid.experiments.scenarios.valuations import ListedValues
 from paybid.harness.lessons.blocks import counted, show
-from paybid.proofs_checks.bandit_games import Book, Game
+from paybid.proofs_checks.instances.games import Book, Game
 from paybid.reference.auction import prices
 from paybid.reference.dag import SINK, SOURCE, Edge, Node
 from paybid.spec import Bid, Context, InvalidInput, Market, TooLarge

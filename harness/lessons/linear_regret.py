@@ -6,7 +6,7 @@ from paybid.experiments import simulate
 from paybid.harness.lessons.blocks import Blocks, Finding, Heading, Table, agree, show
 from paybid.harness.lessons.estimators import fresh, moments
 from paybid.harness.lessons.instance import Instance, example
-from paybid.proofs_checks.bandit_games import PRINTED, REPAIRED
+from paybid.proofs_checks.instances.games import PRINTED, REPAIRED
 from paybid.spec import Bid
 
 HORIZONS = (500, 5000, 50_000)

@@ -8,11 +8,12 @@ from itertools import cycle, islice
 import numpy as np
 
 from paybid import optimized, reference
-from paybid.experiments.bounds import hedge_bounds
+from paybid.experiments.simulation.bounds import hedge_bounds
 from paybid.harness.lessons.blocks import Blocks, Finding, Heading, Table, agree, show
 from paybid.harness.lessons.instance import Instance, example
-from paybid.proofs_checks.coin_rivals import CoinRivals
-from paybid.proofs_checks.plays import Floats, outcomes
+from paybid.proofs_checks.instances.coin_rivals import CoinRivals
+from paybid.optimized.compiling import Floats
+from paybid.proofs_checks.instances.plays import outcomes
 from paybid.spec import InvalidInput, Learner
 
 HORIZONS = (10, 100, 1000)

@@ -1,6 +1,6 @@
 """A statement and its lesson as text for a terminal."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from rich import box
 from rich.console import Console
@@ -8,11 +8,12 @@ from rich.padding import Padding
 from rich.table import Table as Grid
 from rich.text import Text
 
+from paybid.experiments.text_tables import Cell, table_lines
 from paybid.harness import ledger_text
 from paybid.harness.lessons import notation, relations
 from paybid.harness.lessons.blocks import Block, Finding, Heading, Table
 from paybid.harness.lessons.catalog import LESSONS, Lesson
-from paybid.proofs_checks.ledger import Row, checks_on
+from paybid.proofs_checks.engine.ledger import Row, checks_on
 from paybid.proofs_checks.pages import ERRATUM_KINDS, VERDICTS
 from paybid.spec.statements import Statement, errata_on, statements
 
@@ -33,7 +34,7 @@ class Terminal:
                     mark = ("✓", "green") if holds else ("FAILED", "bold red")
                     self._facts([(Text(*mark), text)])
                 case Table():
-                    self._table(block)
+                    self._table(block.rows, block.headings)
                 case _:
                     self._indented(block)
 
@@ -115,30 +116,15 @@ class Terminal:
         self.console.print(f"  paybid explain {lesson.id} {lesson.own}", soft_wrap=True)
         self.console.print(f"Next: {then}")
 
-    def _table(self, table: Table) -> None:
-        grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
-        for column, heading in enumerate(table.headings):
-            # A heading wraps before a cell does.
-            cells = [row[column] for row in table.rows]
-            width = max(min(len(heading), 14), *map(len, [*heading.split(), *cells]))
-            grid.add_column(heading, overflow="fold", max_width=width)
-        for row in table.rows:
-            grid.add_row(*row)
-        self._indented(grid)
+    def _facts(self, facts: Iterable[tuple[Cell, Cell]]) -> None:
+        self._table(fact for fact in facts if fact[1])
 
-    def _facts(self, facts: Iterable[tuple[str | Text, str | Text]]) -> None:
-        grid = Grid.grid(padding=(0, 2))
-        grid.add_column(no_wrap=True)
-        grid.add_column(overflow="fold")
-        for label, text in facts:
-            if text:
-                grid.add_row(label, text)
-        self._indented(grid)
+    def _table(self, rows: Iterable[Sequence[Cell]], headings: Sequence[str] = ()) -> None:
+        print("", *table_lines(rows, headings, console=self.console, indent=2), sep="\n", flush=True)
 
-    def _indented(self, content: str | Grid) -> None:
-        with self.console.capture() as padded:
-            self.console.print(Padding(content, (1, 0, 0, 2), expand=False))
-        print("\n".join(line.rstrip() for line in padded.get().splitlines()), flush=True)
+    def _indented(self, text: str) -> None:
+        lines = Text(text).wrap(self.console, self.console.width - 2)
+        print("", *(f"  {line}".rstrip() for line in lines), sep="\n", flush=True)
 
 
 def _verdict(verdict: str) -> Text:

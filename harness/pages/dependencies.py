@@ -11,7 +11,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from paybid.harness.lessons.relations import foundations
-from paybid.proofs_checks.ledger import LEADING
+from paybid.proofs_checks.engine.ledger import LEADING
 
 BOX_HEIGHT, GAP, COLUMN_GAP, LETTER_WIDTH = 22, 20, 42, 6.3
 SWEEPS = 12

@@ -18,7 +18,7 @@ from paybid.harness.lessons.blocks import show
 from paybid.harness.lessons.catalog import FIGURE_1, TWO_CONTEXTS
 from paybid.harness.lessons.instance import Instance, read
 from paybid.harness.lessons.linear_regret import lasting_regret
-from paybid.proofs_checks.bandit_games import KNOWN, PRINTED, REPAIRED
+from paybid.proofs_checks.instances.games import KNOWN, PRINTED, REPAIRED
 from paybid.reference import make_learner
 from paybid.reference.dag import SOURCE, Dag, Node, bid_of, path_of
 from paybid.reference.precision import real

@@ -8,7 +8,7 @@ from paybid.harness.lessons.blocks import Block, has_failed
 from paybid.harness.lessons.catalog import LESSONS, lesson_on
 from paybid.harness.pages import dependencies, figures
 from paybid.harness.pages.rendering import render
-from paybid.proofs_checks.ledger import Row
+from paybid.proofs_checks.engine.ledger import Row
 from paybid.proofs_checks.pages import ERRATUM_KINDS, KINDS, VERDICTS
 from paybid.spec.statements import errata, errata_on
 

@@ -14,10 +14,10 @@ from statistics import geometric_mean
 import numpy as np
 
 from paybid.experiments import SCENARIOS, simulate
-from paybid.experiments.loading import load_scenario
-from paybid.experiments.rivals import UniformRivals
-from paybid.experiments.scenario import Scenario
-from paybid.experiments.valuations import ListedValues, UniformValues
+from paybid.experiments.scenarios.loading import load_scenario
+from paybid.experiments.scenarios.rivals import UniformRivals
+from paybid.experiments.scenarios.scenario import Scenario
+from paybid.experiments.scenarios.valuations import ListedValues, UniformValues
 from paybid.spec import ALGORITHMS, Market
 
 FIRST_SEED = 9100

@@ -9,7 +9,7 @@ import pytest
 from paybid import optimized, reference
 from paybid.optimized import cover
 from paybid.optimized.caps import Grid
-from paybid.proofs_checks.cases import every_context
+from paybid.proofs_checks.instances.cases import every_context
 from paybid.reference import dag, learners
 from paybid.reference.auction import all_bids, allocate, thresholds
 from paybid.reference.cover import path_cover

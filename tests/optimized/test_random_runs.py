@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from paybid import optimized, reference
-from paybid.proofs_checks.sampling import assert_drawn_from, opened_bids
+from paybid.proofs_checks.engine.sampling import assert_drawn_from, opened_bids
 from paybid.reference import learners
 from paybid.reference.auction import all_bids, allocate
 from paybid.spec import ALGORITHMS, Budget, Market

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from paybid import optimized, reference
-from paybid.experiments.rivals import ListedRivals
+from paybid.experiments.scenarios.rivals import ListedRivals
 from paybid.spec import Budget, InvalidInput, Market
 
 MARKET = Market(3, 4, 0.1)

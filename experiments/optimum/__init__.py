@@ -1,0 +1,1 @@
+"""The best fixed policy in hindsight, which regret is measured against."""

@@ -1,0 +1,1 @@
+"""Markets, values and rivals to simulate: named, or read from a file."""

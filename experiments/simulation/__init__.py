@@ -1,0 +1,1 @@
+"""Running learners on a scenario, and what comes of it."""

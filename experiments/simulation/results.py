@@ -1,0 +1,160 @@
+"""What a simulation gives: curves for each seed, their summary, and both as JSON or CSV."""
+
+import csv
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+
+from paybid.experiments.simulation.baseline import Baseline
+from paybid.experiments.simulation.bounds import Bound
+from paybid.experiments.simulation.traces import Trace
+from paybid.experiments.scenarios.scenario import Scenario
+from paybid.optimized.compiling import Floats, Ints
+
+FORMAT = 1
+CURVES = ("utility", "regret", "rho_regret", "spend", "dual")
+
+
+@dataclass(frozen=True)
+class Runs:
+    """One learner's totals so far, and λ. A row is a seed, a column a checkpoint."""
+
+    utility: Floats
+    regret: Floats
+    rho_regret: Floats
+    """ρ times the benchmark, less the utility. Without a budget, or if ρ ≥ 1, it is the regret."""
+    spend: Floats
+    dual: Floats
+    stopped_after: list[int | None]
+    bound: Bound | None
+
+    @classmethod
+    def of(
+        cls,
+        traces: Sequence[Trace],
+        baselines: Sequence[Baseline],
+        scenario: Scenario,
+        bound: Bound | None,
+    ) -> "Runs":
+        utility = np.array([trace.utility for trace in traces])
+        benchmark = np.array([baseline.utility for baseline in baselines])
+        rho = min(1.0, float(scenario.budget.rho)) if scenario.budget else 1.0
+        return cls(
+            utility=utility,
+            regret=benchmark - utility,
+            rho_regret=rho * benchmark - utility,
+            spend=np.array([trace.spend for trace in traces]),
+            dual=np.array([trace.dual for trace in traces]),
+            stopped_after=[trace.stopped_after for trace in traces],
+            bound=bound,
+        )
+
+
+class Summary(NamedTuple):
+    """One learner at the horizon, as means over the seeds."""
+
+    learner: str
+    utility: float
+    share: float | None
+    """Of the benchmark's utility on the same contexts; `None` if that is 0."""
+    regret: float
+    regret_error: float | None
+    """The standard error of `regret`; `None` for one seed."""
+    rho_regret: float
+    spend: float
+    max_spend: float
+    bound: float | None
+    bound_source: str | None
+    bound_holds: bool | None
+
+
+@dataclass(frozen=True)
+class Simulation:
+    scenario: Scenario
+    seeds: list[int]
+    checkpoints: Ints
+    """The numbers of rounds after which the curves are read; the last is the horizon."""
+    baselines: list[Baseline]
+    runs: dict[str, Runs]
+
+    @property
+    def optimum(self) -> float:
+        """The benchmark, as a mean over the seeds."""
+        return float(np.mean([baseline.optimum for baseline in self.baselines]))
+
+    @property
+    def optimum_on_draws(self) -> float:
+        """What it earned on the drawn contexts, which is what regret compares with."""
+        return float(np.mean([baseline.utility[-1] for baseline in self.baselines]))
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the benchmark is the optimum itself, and not an upper bound on it."""
+        return all(baseline.kind == "exact" for baseline in self.baselines)
+
+    def summary(self, learner: str) -> Summary:
+        runs, count = self.runs[learner], len(self.seeds)
+        regrets, utility = runs.regret[:, -1], float(runs.utility[:, -1].mean())
+        benchmark = self.optimum_on_draws
+        return Summary(
+            learner,
+            utility,
+            share=utility / benchmark if benchmark > 0 else None,
+            regret=float(regrets.mean()),
+            regret_error=float(regrets.std(ddof=1)) / math.sqrt(count) if count > 1 else None,
+            rho_regret=float(runs.rho_regret[:, -1].mean()),
+            spend=float(runs.spend[:, -1].mean()),
+            max_spend=float(runs.spend[:, -1].max()),
+            bound=float(runs.bound.regret[-1]) if runs.bound else None,
+            bound_source=runs.bound.source if runs.bound else None,
+            bound_holds=runs.bound.holds if runs.bound else None,
+        )
+
+    def write_json(self, path: str | PathLike[str]) -> None:
+        scenario = self.scenario
+        document = {
+            "format": FORMAT,
+            "scenario": scenario.name,
+            "market": asdict(scenario.market),
+            "horizon": scenario.horizon,
+            "rho": scenario.rho,
+            "budget": scenario.total_budget,
+            "lower_bound": scenario.lower_bound,
+            "seeds": self.seeds,
+            "checkpoints": self.checkpoints,
+            "benchmarks": [baseline._asdict() for baseline in self.baselines],
+            "learners": [self._learner_document(name) for name in self.runs],
+        }
+        Path(path).write_bytes(msgspec.json.encode(document, enc_hook=_plain) + b"\n")
+
+    def write_csv(self, path: str | PathLike[str]) -> None:
+        """A row for each learner, seed and checkpoint."""
+        with Path(path).open("w", newline="", encoding="utf-8") as file:
+            writer = csv.writer(file)
+            writer.writerow(["learner", "seed", "round", *CURVES])
+            for name, runs in self.runs.items():
+                for row, seed in enumerate(self.seeds):
+                    curves = [getattr(runs, curve)[row].tolist() for curve in CURVES]
+                    points = zip(self.checkpoints.tolist(), *curves, strict=True)
+                    writer.writerows([name, seed, *point] for point in points)
+
+    def _learner_document(self, name: str) -> dict[str, Any]:
+        runs = self.runs[name]
+        curves = {curve: getattr(runs, curve) for curve in CURVES}
+        curves["bound"] = runs.bound and runs.bound.regret
+        return {
+            **self.summary(name)._asdict(),
+            "stopped_after": runs.stopped_after,
+            "curves": curves,
+        }
+
+
+def _plain(number: Any) -> Any:
+    """Arrays and fractions, for JSON."""
+    return number.tolist() if isinstance(number, np.ndarray) else float(number)

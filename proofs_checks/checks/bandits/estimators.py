@@ -1,0 +1,142 @@
+"""The bandit estimators on symbols: Section 3.2.2, Lemmas C.2 and C.3, and Eq. (49)."""
+
+from collections.abc import Iterator
+from itertools import product
+
+import sympy
+import z3
+
+from paybid.proofs_checks.engine.proving import Identity, Implication, proved
+from paybid.reference.dag import Dag
+from paybid.reference.pushing import edge_marginals, path_chance
+from paybid.spec import Market, formulas
+from paybid.spec.numbers import Number
+
+
+def moment(weight: Number, divisor: Number, played_chance: Number, power: int = 1) -> Number:
+    """E ω̂^power, for an edge that is played with `played_chance`."""
+    played, missed = (formulas.estimate(weight, indicator, divisor) for indicator in (1, 0))
+    return played_chance * played**power + (1 - played_chance) * missed**power
+
+
+@proved("cross-learning", "all values, bids and outcomes, M ≤ {size}", size=(4, 12))
+def one_utility_reveals_all_others(size: int) -> Iterator[Identity]:
+    alpha = sympy.Symbol("alpha")
+    for demand in range(1, size + 1):
+        values, others, prices, won = (sympy.symbols(f"{name}:{demand}") for name in "vwbx")
+        seen = formulas.utility_by_unit(values, prices, won, alpha)
+        yield Identity(
+            formulas.cross_utility(seen, values, others, won),
+            formulas.utility_by_unit(others, prices, won, alpha),
+            near_miss=seen + sum(others) - sum(values),
+            simplify=sympy.expand,
+        )
+
+
+@proved(["eq-13", "lemma-c.3-corrected"], "all values, bids and α in [0, 1]")
+def gain_is_in_the_unit_interval() -> Iterator[Implication]:
+    value, price, alpha = numbers = z3.Reals("value price alpha")
+    ranges = [z3.And(x >= 0, x <= 1) for x in numbers]
+    for won in (0, 1):
+        gain = formulas.edge_gain(value, price, won, alpha)
+        yield Implication(ranges, z3.And(gain >= 0, gain <= 1), near_miss=gain > 0)
+
+
+@proved(["eq-13", "theorem-3.4-shared-edges"], "all values, bids and outcomes, M ≤ {size}", (3, 8))
+def path_gain_is_affine_in_utility(size: int) -> Iterator[Identity]:
+    alpha = sympy.Symbol("alpha")
+    for demand in range(1, size + 1):
+        values, prices, won = (sympy.symbols(f"{name}:{demand}") for name in "vbx")
+        utility = formulas.utility_by_unit(values, prices, won, alpha)
+        yield Identity(
+            sum(formulas.edge_gain(*unit, alpha) for unit in zip(values, prices, won, strict=True)),
+            (demand * alpha + utility) / (1 + alpha),
+            near_miss=demand * alpha + utility,
+            simplify=sympy.cancel,
+        )
+
+
+@proved(["eq-49", "algorithm-6-gains", "theorem-d.2-corrected"], "all real arguments")
+def estimates_are_affine_in_the_value() -> Iterator[Identity]:
+    """Eq. (49), and its sibling for losses, which serves Eq. (11) and the repair."""
+    value, price, won, alpha, played, chance = sympy.symbols("v b x alpha played p")
+    loss_terms = formulas.loss_coefficients(price, won, alpha)
+    for weight, (x, y) in [
+        (formulas.edge_gain, formulas.gain_coefficients(price, won, alpha, played, chance)),
+        (formulas.edge_loss, [formulas.estimate(term, played, chance) for term in loss_terms]),
+    ]:
+        estimate = formulas.estimate(weight(value, price, won, alpha), played, chance)
+        yield Identity(estimate, x * value + y, near_miss=y - x * value, simplify=sympy.cancel)
+
+
+@proved(["eq-11", "eq-12", "eq-27", "lemma-c.2"], "every weight in [0, 1] and chance in (0, 1]")
+def known_estimate_is_unbiased_with_bounded_square() -> Iterator[Implication]:
+    weight, chance = z3.Reals("weight chance")
+    ranges = [weight >= 0, weight <= 1, chance > 0, chance <= 1]
+    estimate = formulas.estimate(weight, 1, chance)
+    mean, square = moment(weight, chance, chance), moment(weight, chance, chance, 2)
+    yield Implication(ranges, estimate >= 0, near_miss=estimate <= 1)
+    yield Implication(ranges, mean == weight, near_miss=mean == weight * chance)
+    yield Implication(ranges, square <= 1 / chance, near_miss=square < 1 / chance)
+
+
+@proved(
+    ["eq-14", "eq-15", "lemma-c.3-corrected"],
+    "all weights and chances, up to {size} contexts, each with or without the edge",
+    size=(3, 6),
+)
+def printed_mean_is_the_weight_times_the_chance_of_the_edge(size: int) -> Iterator[Identity]:
+    weight = sympy.Symbol("w")
+    for count in range(1, size + 1):
+        drawn, in_context = sympy.symbols(f"d:{count}"), sympy.symbols(f"p:{count}")
+        for has_edge in product((1, 0), repeat=count):
+            contexts = zip(drawn, in_context, has_edge, strict=True)
+            mean = sum(d * moment(weight, p, p * has) for d, p, has in contexts)
+            exists = sum(d * has for d, has in zip(drawn, has_edge, strict=True))
+            yield Identity(mean, weight * exists, near_miss=weight, simplify=sympy.expand)
+
+
+@proved(
+    ["eq-31", "eq-32", "lemma-c.3-corrected", "repair-1"],
+    "every δ, weight and Hedge distribution, and exploration sets of every size",
+)
+def exploration_bounds_chance_estimate_and_square() -> Iterator[Implication]:
+    weight, hedge, delta, repeats, size, most = z3.Reals("weight hedge delta repeats size most")
+    ranges = [weight >= 0, weight <= 1, hedge >= 0, hedge <= 1, delta > 0, delta <= 1]
+    ranges += [repeats >= 1, size >= repeats, most >= size]
+    chance = formulas.mixture(hedge, repeats / size, delta)
+    yield Implication(ranges, z3.And(chance >= delta / size, chance <= 1), chance >= delta)
+    yield Implication(ranges, (1 - delta) * hedge <= chance, near_miss=hedge <= chance)
+
+    chance = z3.Real("chance")
+    ranges += [chance >= delta / size]
+    for term in formulas.estimate(weight, 1, chance), moment(weight, chance, chance, 2):
+        yield Implication(ranges, z3.And(term >= 0, term <= most / delta), term <= 1 / delta)
+
+
+@proved(
+    ["eq-29", "eq-15"], "all edge probabilities, on super DAGs with ε = 1/2, M ≤ {size}", (3, 5)
+)
+def one_pass_gives_the_edge_marginals(size: int) -> Iterator[Identity]:
+    for demand in range(1, size + 1):
+        dag = Dag(Market(demand, demand, "1/2"), [1] * demand)
+        chances = {edge: sympy.Symbol(f"phi{place}") for place, edge in enumerate(dag.edges)}
+        for edges in filter(None, dag.out.values()):
+            chances[edges[0]] = sympy.Integer(1) - sum(chances[edge] for edge in edges[1:])
+        for edge, marginal in edge_marginals(dag, chances).items():
+            through = sum(path_chance(chances, path) for path in dag.paths() if edge in path)
+            yield Identity(marginal, through, near_miss=1 - through, simplify=sympy.expand)
+
+
+@proved(
+    ["eq-28-constants", "theorem-3.4-shared-edges", "repair-1"],
+    "all estimates, M ≤ {size}",
+    (6, 20),
+)
+def square_of_a_path_is_at_most_m_times_the_squares_of_its_edges(size: int) -> Iterator[Identity]:
+    """Cauchy-Schwarz: the gap is a sum of squares."""
+    for demand in range(2, size + 1):
+        edges = sympy.symbols(f"w:{demand}")
+        gap = demand * sum(edge**2 for edge in edges) - sum(edges) ** 2
+        squares = sum((one - other) ** 2 for one, other in product(edges, repeat=2))
+        yield Identity(gap, squares / 2, near_miss=squares, simplify=sympy.expand)

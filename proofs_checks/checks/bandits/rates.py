@@ -1,0 +1,147 @@
+"""The scalar inequalities in the bandit proofs, and the default rates."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from itertools import product
+
+import sympy
+import z3
+
+from paybid import optimized, reference
+from paybid.proofs_checks.instances.games import KNOWN, PRINTED, REPAIRED
+from paybid.proofs_checks.engine.proving import Identity, Implication, proved
+from paybid.proofs_checks.engine.registry import Scope, exhaustive
+from paybid.reference.auction import all_bids
+from paybid.reference.dag import count_edges, super_dag
+from paybid.reference.learners import pairs_of
+from paybid.reference.precision import mp
+from paybid.spec import Market, rates
+from paybid.spec.bounds import HedgeBounds
+from paybid.spec.numbers import Number
+
+LOG_BIDS, DEMAND, EDGES, PAIRS, ALPHA, HORIZON = sympy.symbols("L M E A alpha T", positive=True)
+ETA, DELTA = sympy.symbols("eta delta", positive=True)
+ALL_SIZES = "all positive L, M, T, α and counts"
+# A default rate is a few float operations, each off by at most 2⁻⁵³ of its result.
+RATE_ROUNDING = 1e-14
+
+
+def at_constant_rate(eta: Number, delta: Number = 0) -> HedgeBounds:
+    return HedgeBounds(LOG_BIDS, DEMAND, ALPHA, HORIZON, eta, eta * HORIZON, delta, sqrt=sympy.sqrt)
+
+
+def equal_powers(left: Number, right: Number, near_miss: Number) -> Identity:
+    """Powers of positive symbols expand, which is far quicker than `simplify`."""
+    return Identity(left, right, near_miss, simplify=lambda gap: sympy.factor(sympy.expand(gap)))
+
+
+@proved(["eq-28-constants", "repair-1"], "a step: every x ≥ 0, given Taylor's theorem")
+def exp_of_a_loss_is_below_its_taylor_parabola() -> Iterator[Identity | Implication]:
+    """e^(−x) ≤ 1 − x + x²/2. `between` is e^(−ξ) in the remainder."""
+
+    def taylor(x: Number, between: Number) -> Number:
+        return 1 - x + x**2 / 2 - between * x**3 / 6
+
+    y = sympy.Symbol("y")
+    yield Identity(sympy.exp(-y).series(y, 0, 4).removeO(), taylor(y, 1), near_miss=taylor(y, 0))
+    x, between = z3.Reals("x between")
+    power = taylor(x, between)
+    yield Implication([x >= 0, between > 0], power <= 1 - x + x**2 / 2, near_miss=power <= 1 - x)
+
+
+@proved("eq-33", "up to {size} paths, all gains and η > 0, given that log increases", size=(4, 12))
+def potential_is_at_least_any_one_path(size: int) -> Iterator[Identity | Implication]:
+    """Keep one term of the potential's sum, and take its logarithm."""
+    gain = sympy.Symbol("gain", real=True)
+    for paths in range(2, size + 1):
+        kept, *others = terms = z3.RealVector("term", paths)
+        yield Implication([term > 0 for term in terms], sum(terms) >= kept, sum(others) >= kept)
+        alone = sympy.expand_log(sympy.log(sympy.exp(ETA * gain) / paths)) / ETA
+        yield Identity(alone, gain - sympy.log(paths) / ETA, near_miss=gain)
+
+
+@proved("theorem-3.4-shared-edges", "a step: all δ in (0, 1] and all sums in their ranges")
+def exploration_costs_at_most_delta_m_t() -> Iterator[Implication]:
+    """The last step of Appendix C.5, multiplied through by 1 − δ, so that δ = 1 is covered."""
+    best, earned, prior, variance, most, delta = z3.Reals("best earned prior variance MT delta")
+    ranges = [delta > 0, delta <= 1, prior >= 0, best <= most]
+    yield Implication(
+        [*ranges, (1 - delta) * (best - prior) <= earned + variance],
+        best - earned <= prior + variance + delta * most,
+        near_miss=best - earned <= prior + variance,
+    )
+
+
+@proved("theorem-3.3-constants", ALL_SIZES)
+def known_rate_gives_root_t_regret() -> Iterator[Identity]:
+    """With η/√T throughout, and with η/√t, whose sum is at most 2η√T."""
+    eta = rates.known_eta(LOG_BIDS, DEMAND, EDGES)
+    root = (1 + ALPHA) * sympy.sqrt(LOG_BIDS * DEMAND * EDGES * HORIZON)
+    constant = at_constant_rate(eta / sympy.sqrt(HORIZON))
+    decaying = replace(constant, rate_sum=2 * eta * sympy.sqrt(HORIZON))
+    yield equal_powers(constant.known(EDGES), 2 * root, root)
+    yield equal_powers(decaying.known(EDGES), 3 * root, 2 * root)
+
+
+@proved("theorem-3.4-shared-edges", ALL_SIZES)
+def printed_rates_balance_the_three_terms() -> Iterator[Identity | Implication]:
+    delta = rates.printed_delta(LOG_BIDS, EDGES, HORIZON)
+    bound = at_constant_rate(rates.printed_eta(DEMAND, EDGES, delta), delta).printed(EDGES)
+    term = (1 + ALPHA) * DEMAND * sympy.cbrt(LOG_BIDS * EDGES * HORIZON**2)
+    yield equal_powers(bound, 3 * term, 2 * term)
+    # The theorem's condition on η, which keeps η times a path's estimate at most 1.
+    demand, edges, delta = z3.Reals("M E delta")
+    exponent = rates.printed_eta(demand, edges, delta) * demand * edges / delta
+    yield Implication([demand >= 1, edges >= 1, delta > 0, delta <= 1], exponent <= 1, exponent < 1)
+
+
+@proved("repair-1", ALL_SIZES)
+def repaired_rates_minimise_the_bound() -> Iterator[Identity]:
+    """The bound is a sum of powers of η and δ, so it is convex in their logarithms."""
+    span = sympy.Symbol("span", positive=True)
+    bound = replace(at_constant_rate(ETA, DELTA), alpha=span - 1).repaired(PAIRS)
+    delta = rates.repaired_delta(LOG_BIDS, DEMAND, PAIRS, span - 1, HORIZON)
+    tuned = {ETA: rates.repaired_eta(LOG_BIDS, DEMAND, PAIRS, delta, HORIZON), DELTA: delta}
+    for rate in (ETA, DELTA):
+        yield equal_powers(bound.diff(rate).subs(tuned), 0, 1)
+    term = sympy.cbrt(span**2 * LOG_BIDS * (PAIRS * DEMAND * HORIZON) ** 2)
+    bias = 4 * span * sympy.sqrt(DEMAND * PAIRS * HORIZON)
+    yield equal_powers(bound.subs(tuned), 3 * term + bias, 3 * term)
+
+
+def _sizes(deep: bool) -> Iterator[tuple[Market, int]]:
+    ticks = ("1", "7/10", "1/2", "3/10", *(["1/5", "1/10"] if deep else []))
+    for demand, tick, alpha, horizon in product((1, 2, 3), ticks, ("0", "1/2"), (3, 10**5)):
+        yield Market(demand, demand, tick, alpha), horizon
+
+
+@exhaustive(
+    ["theorem-3.3-constants", "theorem-3.4-shared-edges", "repair-1"],
+    Scope(
+        _sizes,
+        lambda deep: (
+            f"M ≤ 3, {6 if deep else 4} ticks, α = 0 or 1/2, T = 3 or 10⁵, both implementations"
+        ),
+    ),
+)
+def bandit_learners_default_to_the_tuned_rates(case: tuple[Market, int]) -> None:
+    """L, A and the edges are counted here by listing."""
+    market, horizon = case
+    demand, bids, span = market.demand, all_bids(market), 1 + float(market.alpha)
+    log_bids, pairs = mp.log(len(bids)), len({pair for bid in bids for pair in pairs_of(bid)})
+    contexts = [(Fraction(3, 5),) * demand, (Fraction(1), *[Fraction(0)] * (demand - 1))]
+    edges, super_edges = count_edges(market, contexts), len(super_dag(market).edges)
+    printed = min(1, mp.cbrt(log_bids * super_edges / horizon))
+    repaired = min(1, mp.cbrt(span**2 * log_bids * pairs**2 / (demand * horizon)))
+    due = {
+        KNOWN: (mp.sqrt(log_bids / (demand * edges)), 0, "sqrt"),
+        PRINTED: (printed**2 / (demand * super_edges), printed, "none"),
+        REPAIRED: (mp.sqrt(log_bids * repaired / (demand * horizon)) / pairs, repaired, "none"),
+    }
+    for module, (algorithm, (eta, delta, decay)) in product((reference, optimized), due.items()):
+        law = [(values, "1/2") for values in contexts] if algorithm == KNOWN else None
+        settings = module.make_learner(market, algorithm, horizon=horizon, contexts=law).settings
+        assert settings.decay == decay, settings
+        assert mp.almosteq(float(settings.eta), eta, RATE_ROUNDING, 0), settings
+        assert mp.almosteq(float(settings.delta), delta, RATE_ROUNDING, 0), settings

@@ -1,0 +1,230 @@
+"""Exact expected regret over the whole tree of outcomes, and Hedge's inequality on every run.
+
+At so small a T every bound is above M·T, so the checks are of the equalities behind the bounds.
+"""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import partial
+from itertools import product
+
+from paybid import optimized, reference
+from paybid.proofs_checks.instances.games import (
+    BANDITS,
+    KNOWN,
+    PRINTED,
+    REPAIRED,
+    Branch,
+    Game,
+    expected_regret,
+    record,
+    tree,
+)
+from paybid.proofs_checks.instances.bandit_runs import bandit_runs, given_rates
+from paybid.proofs_checks.instances.baselines import payment
+from paybid.proofs_checks.instances.cases import SMALL, Round, Run
+from paybid.proofs_checks.instances.estimates import (
+    agree,
+    chance_of_existing,
+    estimator,
+    hedge_part,
+    true_weight,
+)
+from paybid.proofs_checks.engine.registry import Result, Scope, check, counterexample, exhaustive, sampled
+from paybid.reference.hedge import ListedLearner
+from paybid.reference.precision import mp, real
+from paybid.spec import Bid, Budget, Context, Market, Options
+from paybid.spec.numbers import Number
+
+HALF, THIRD = Fraction(1, 2), Fraction(1, 3)
+# Each of a few dozen float probabilities is within about 10⁻¹⁵, at these moderate rates.
+FLOAT_ROUNDING = 1e-12
+
+
+def games(deep: bool, shared_edges: bool = False) -> Iterator[Game]:
+    """Each sequence of two books, on one unit, and for a round less on two units."""
+    top, low = Fraction(1), Fraction(3, 4) if shared_edges else Fraction(1, 10)
+    one = Market(1, 1, "3/5", alpha=HALF), [((top,), THIRD), ((low,), 1 - THIRD)]
+    two = Market(2, 2, "3/5", ties="lose"), [((top, top), THIRD), ((top, low), 1 - THIRD)]
+    rounds = 4 if deep else 3
+    for books in product([(0,), (1,)], repeat=rounds):
+        yield Game(*one, books)
+    for pairs in product([(0, 0), (1, 0)], repeat=rounds - 1):
+        yield Game(*two, pairs)
+
+
+def describe(deep: bool) -> str:
+    return (
+        f"the whole tree of outcomes, ε = 3/5, two contexts, each sequence of two books, "
+        f"T = {4 if deep else 3} for M = 1 and T = {3 if deep else 2} for M = 2"
+    )
+
+
+def reference_tree(game: Game, algorithm: str) -> list[Branch]:
+    start = partial(
+        reference.make_learner, game.market, algorithm, **given_rates(algorithm, game.contexts)
+    )
+    return tree(game, start)
+
+
+def listed(branch: Branch) -> ListedLearner:
+    assert isinstance(branch.learner, ListedLearner)
+    return branch.learner
+
+
+def assert_regret_is_that_of_the_estimates(game: Game, algorithm: str) -> None:
+    """The step in which the proofs of Theorems 3.3 and 3.4 take expectations."""
+    branches, lag = reference_tree(game, algorithm), real(0)
+    for branch, (values, chance) in product(branches, game.contexts):
+        learner = listed(branch)
+        weight = partial(estimator(learner, branch.played), values)
+        played = sum(each * weight(bid) for bid, each in learner.distribution(values).items())
+        lag += branch.chance * real(chance) * (played - weight(game.best(values)))
+    regret = expected_regret(game, branches)
+    sign = -1 if algorithm == PRINTED else 1
+    assert agree(regret, sign * real(1 + game.market.alpha) * lag), (regret, lag)
+
+
+@exhaustive("theorem-3.3-constants", Scope(games, describe))
+def known_expected_regret_is_that_of_the_estimates(game: Game) -> None:
+    assert_regret_is_that_of_the_estimates(game, KNOWN)
+
+
+@exhaustive("theorem-3.4-shared-edges", Scope(partial(games, shared_edges=True), describe))
+def printed_expected_regret_is_that_of_the_estimates_on_shared_edges(game: Game) -> None:
+    assert_regret_is_that_of_the_estimates(game, PRINTED)
+
+
+@exhaustive("lemma-c.4-constants", Scope(games, lambda deep: f"{describe(deep)}, ρ = 1/10"))
+def known_priced_regret_is_that_of_the_estimates(game: Game) -> None:
+    """Against every fixed strategy, in U − λP at the learner's own λ_t, which is random."""
+    market, budget = game.market, Budget("1/10", 1000)
+    given = given_rates(KNOWN, game.contexts) | Options(budget=budget)
+    branches = tree(game, partial(reference.make_learner, market, KNOWN, **given))
+    assert len({float(branch.learner.dual) for branch in branches}) > 1, "λ never moved"
+    for values, _ in game.contexts:
+        regret = dict.fromkeys(reference.strategies(market, values), real(0))
+        lag = dict(regret)
+        for branch in branches:
+            learner, book = listed(branch), tuple(branch.played.competing)
+            law, estimate = learner.distribution(values), estimator(learner, branch.played)
+            priced = {
+                bid: real(game.utility(values, bid, book))
+                - learner.dual * real(payment(game, values, bid, book))
+                for bid in law
+            }
+            losses = {bid: estimate(values, bid) for bid in law}
+            earned, lost = (mp.fdot(law.values(), each.values()) for each in (priced, losses))
+            for bid in law:
+                regret[bid] += branch.chance * (priced[bid] - earned)
+                lag[bid] += branch.chance * (lost - losses[bid])
+        span = real(1 + market.alpha + 1 / budget.rho)
+        assert all(agree(regret[bid], span * lag[bid]) for bid in regret), (regret, lag)
+
+
+@exhaustive("repair-1", Scope(games, describe))
+def repair_underestimates_a_fixed_bid_by_the_chance_of_never_being_playable(game: Game) -> None:
+    """Step 6 of docs/repair.md: over the tree, the mean estimate is ω·(1 − (1−μ)^t)."""
+    branches = reference_tree(game, REPAIRED)
+    estimators = [(b.chance, estimator(listed(b), b.played)) for b in branches]
+    first = listed(branches[0])
+
+    def due(values: Context, prefix: Bid) -> Iterator[Number]:
+        playable = chance_of_existing(first, game.contexts, prefix)
+        for t, book in enumerate(game.books, start=1):
+            weight = true_weight(first, values, prefix, book)
+            weight -= true_weight(first, values, prefix[:-1], book)
+            yield weight * real(1 - (1 - playable) ** t)
+
+    for values, _ in game.contexts:
+        for bid in reference.strategies(game.market, values):
+            mean = sum(chance * estimate(values, bid) for chance, estimate in estimators)
+            assert agree(mean, sum(sum(due(values, bid[: unit + 1])) for unit in range(len(bid))))
+
+
+@check(
+    ["theorem-3.3-constants", "theorem-d.2-corrected", "repair-1", "repair-1-budget"], "exhaustive"
+)
+def both_implementations_have_the_same_expected_regret(deep: bool) -> Result:
+    """The budget is one that stops on some branches and not on others."""
+    cases, worst = 0, dict.fromkeys(BANDITS, 0.0)
+    for game, algorithm, paced in product(games(deep), BANDITS, (False, True)):
+        horizon = len(game.books)
+        given = given_rates(algorithm, game.contexts)
+        given["budget"] = Budget(Fraction(5, 4 * horizon), horizon) if paced else None
+        exactly, fast = (
+            expected_regret(game, tree(game, partial(make, game.market, algorithm, **given)))
+            for make in (reference.make_learner, optimized.make_learner)
+        )
+        assert abs(exactly - fast) <= FLOAT_ROUNDING, (game, algorithm, paced, exactly, fast)
+        cases += 1
+        if not paced:
+            worst[algorithm] = max(worst[algorithm], float(exactly))
+    largest = ", ".join(f"{regret:.4f} for {name}" for name, regret in worst.items())
+    scope = f"{describe(deep)}, with and without a budget"
+    return Result(cases, scope, f"the largest expected regret without a budget is {largest}")
+
+
+def hedge_sides(learner: ListedLearner, values: Context, rounds: list[Round]) -> tuple[Number, ...]:
+    """Record the rounds. Eq. (28)'s left side, its last rate, and its sum of squares."""
+    suffered, squares, rate = real(0), real(0), learner.rate()
+    for played in rounds:
+        if learner.stopped:
+            break
+        loss, rate = partial(estimator(learner, played), values), learner.rate()
+        for bid, chance in hedge_part(learner, values).items():
+            edges = [loss(bid[: unit + 1]) - loss(bid[:unit]) for unit in range(len(bid))]
+            suffered += chance * sum(edges)
+            squares += rate * chance * len(bid) * sum(edge**2 for edge in edges)
+        record(learner, played)
+    return suffered - min(learner.total_losses(values).values()), rate, squares
+
+
+@sampled(
+    [
+        "eq-28-constants",
+        "theorem-3.3-constants",
+        "lemma-c.4-constants",
+        "repair-1",
+        "repair-1-budget",
+    ],
+    bandit_runs([KNOWN, REPAIRED], max_rounds=6),
+    f"{SMALL}, up to 6 rounds, with and without a budget, with half of the sum of squares",
+    examples=40,
+)
+def hedge_on_estimated_losses_obeys_its_bound_on_every_run(run: Run) -> float:
+    """Step 5 of docs/repair.md."""
+    values, _ = run.contexts[0]
+    learner = reference.make_learner(run.market, run.algorithm, **run.options)
+    regret, rate, squares = hedge_sides(learner, values, list(run.rounds))
+    bound = mp.log(len(reference.strategies(run.market, values))) / rate + squares / 2
+    return float(regret / bound) if bound else 0.0
+
+
+@counterexample(
+    ["theorem-3.3", "eq-28"],
+    "M = K = 1, α = 0, v = 1, a competing bid of ε, T = 4, the theorem's own η, as ε → 1",
+)
+def known_regret_outgrows_its_rate_as_the_tick_nears_one() -> str:
+    """The learner hardly moves, so its regret stays near T/2 while the stated rate vanishes."""
+    ratios, horizon, one = [], 4, (Fraction(1),)
+    for digits in (4, 8, 12):
+        tick = 1 - Fraction(1, 10**digits)
+        game = Game(Market(1, 1, tick, alpha=0), [(one, Fraction(1))], [(1,)] * horizon)
+        log_ticks, cube = -mp.log(real(tick)), real(tick) ** 3
+        eta = float(mp.sqrt(cube * log_ticks / horizon))
+        start = partial(
+            reference.make_learner,
+            game.market,
+            KNOWN,
+            eta=eta,
+            decay="none",
+            contexts=game.contexts,
+        )
+        regret = expected_regret(game, tree(game, start))
+        ratios.append(float(regret / mp.sqrt(horizon * log_ticks / cube)))
+        estimated, rate, squares = hedge_sides(start(), one, [Round(one, (0,), [1])] * horizon)
+        assert estimated > 10 ** (digits / 2 - 1) * (log_ticks / rate + squares), "Eq. (28) held"
+    assert ratios[2] > 99 * ratios[1] > 99**2 * ratios[0], ratios
+    times = "; ".join(f"{ratio:,.0f}" for ratio in ratios)
+    return f"at 1 − ε = 10⁻⁴; 10⁻⁸; 10⁻¹² the exact expected regret is {times} times the rate"

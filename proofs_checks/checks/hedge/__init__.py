@@ -1,0 +1,1 @@
+"""Full information: weight pushing, its regret, and the lower bound."""

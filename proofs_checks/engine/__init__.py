@@ -1,0 +1,1 @@
+"""How a check is declared, run by pytest or `paybid verify`, and turned into a verdict."""

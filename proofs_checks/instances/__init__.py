@@ -1,0 +1,1 @@
+"""What the checks run on: small markets, games, rivals and an adversary."""

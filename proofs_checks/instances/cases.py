@@ -1,0 +1,166 @@
+"""Small instances for the checks: drawn by Hypothesis, or listed in full.
+
+Numbers come from short lists and coarse grids, so that ties and exact boundaries are common.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations_with_replacement, product
+
+from hypothesis import strategies as st
+
+from paybid.proofs_checks.engine.registry import Scope
+from paybid.reference import strategies
+from paybid.spec import ALGORITHMS, Bid, Budget, Context, Market, Options
+
+TICKS = [Fraction(text) for text in ("1/2", "1", "3/10", "1/3", "1/4", "1/5", "7/10")]
+ALPHAS = [Fraction(text) for text in ("1", "0", "1/2", "3/10")]
+RHOS = [Fraction(text) for text in ("1/2", "1/4", "1/10", "9/10", "0", "1", "3/2")]
+ETAS = [Fraction(text) for text in ("1", "1/10", "3", "1/2")]
+DELTAS = [Fraction(text) for text in ("1/2", "1/10", "1")]
+TIGHT_BUDGETS = [Budget("1/2", 2), Budget("1/4", 5), Budget("1/10", 10), Budget("1/2", 3)]
+SMALL = "M ≤ 3, ε ≥ 1/5"
+
+
+@dataclass(frozen=True)
+class Case:
+    """One context, and some rounds of competing bids."""
+
+    market: Market
+    values: Context
+    history: Sequence[Sequence[int]]
+
+
+@dataclass(frozen=True)
+class Round:
+    values: Context
+    bid: Bid
+    competing: Sequence[int]
+
+
+@dataclass(frozen=True)
+class Run:
+    """A learner's options, the contexts that it may meet, and rounds to record."""
+
+    market: Market
+    algorithm: str
+    options: Options
+    contexts: Sequence[tuple[Context, Fraction]]
+    rounds: Sequence[Round]
+
+
+@st.composite
+def markets(draw: st.DrawFn, max_demand: int = 3) -> Market:
+    demand = draw(st.integers(1, max_demand))
+    return Market(
+        demand,
+        supply=demand + draw(st.integers(0, 2)),
+        tick=draw(st.sampled_from(TICKS)),
+        alpha=draw(st.sampled_from(ALPHAS)),
+        ties=draw(st.sampled_from(["win", "lose"])),
+    )
+
+
+def valuations(market: Market) -> st.SearchStrategy[Context]:
+    on_grid = st.integers(0, market.top_bid).map(lambda down: (market.top_bid - down) * market.tick)
+    anywhere = st.integers(0, 20).map(lambda down: 1 - Fraction(down, 20))
+    units = st.lists(on_grid | anywhere, min_size=market.demand, max_size=market.demand)
+    return units.map(lambda values: tuple(sorted(values, reverse=True)))
+
+
+def rivals(market: Market) -> st.SearchStrategy[list[int]]:
+    return st.lists(st.integers(0, market.top_bid + 1), max_size=market.supply + 1)
+
+
+@st.composite
+def auctions(draw: st.DrawFn, min_rounds: int = 0, max_rounds: int = 4) -> Case:
+    market = draw(markets())
+    history = st.lists(rivals(market), min_size=min_rounds, max_size=max_rounds)
+    return Case(market, draw(valuations(market)), draw(history))
+
+
+@st.composite
+def context_laws(draw: st.DrawFn, market: Market) -> list[tuple[Context, Fraction]]:
+    weighted = draw(
+        st.lists(st.tuples(valuations(market), st.integers(1, 4)), min_size=1, max_size=3)
+    )
+    total = sum(weight for _, weight in weighted)
+    return [(values, Fraction(weight, total)) for values, weight in weighted]
+
+
+def budgets() -> st.SearchStrategy[Budget]:
+    """Half of them start with M or little more, so that a few rounds use them up."""
+    any_size = st.builds(Budget, st.sampled_from(RHOS), st.sampled_from([8, 4, 2, 1, 20]))
+    return st.sampled_from(TIGHT_BUDGETS) | any_size
+
+
+@st.composite
+def runs(
+    draw: st.DrawFn,
+    algorithms: Sequence[str],
+    budget: st.SearchStrategy[Budget | None] | None = None,
+    max_rounds: int = 4,
+) -> Run:
+    """The rounds' bids ignore the budget: once the learner has stopped, record zeros instead."""
+    market, algorithm = draw(markets()), draw(st.sampled_from(algorithms))
+    contexts = draw(context_laws(market))
+    taken = ALGORITHMS[algorithm].options
+    options = Options(budget=draw(st.none() | budgets() if budget is None else budget), seed=0)
+    if "eta" in taken:
+        options["eta"] = draw(st.sampled_from(ETAS))
+        options["decay"] = draw(st.sampled_from(["none", "sqrt"]))
+    if "delta" in taken:
+        options["delta"] = draw(st.sampled_from(DELTAS))
+    if "contexts" in taken:
+        options["contexts"] = contexts
+    rounds = []
+    for _ in range(max_rounds - draw(st.integers(0, max_rounds))):
+        values, _ = draw(st.sampled_from(contexts))
+        bid = draw(st.sampled_from(strategies(market, values)[::-1]))
+        rounds.append(Round(values, bid, draw(rivals(market))))
+    return Run(market, algorithm, options, contexts, rounds)
+
+
+def every_context(demand: int, steps: int) -> Iterator[Context]:
+    """All non-increasing values that are multiples of 1/`steps`."""
+    grid = [Fraction(step, steps) for step in range(steps, -1, -1)]
+    return combinations_with_replacement(grid, demand)
+
+
+def every_book(market: Market) -> Iterator[tuple[int, ...]]:
+    """All sets of up to K competing bids, from 0 to a tick above the top bid."""
+    for count in range(market.supply + 1):
+        yield from combinations_with_replacement(range(market.top_bid + 2), count)
+
+
+def _smallest_auctions(deep: bool) -> Iterator[Case]:
+    sizes = [(1, 1), (1, 2), (2, 2), *([(2, 3), (3, 3)] if deep else [])]
+    for (demand, supply), alpha, ties in product(sizes, ("0", "1/2", "1"), ("win", "lose")):
+        market = Market(demand, supply, "1/2", alpha, ties)
+        for values, book in product(every_context(demand, 4), every_book(market)):
+            yield Case(market, values, [book])
+
+
+SMALLEST_AUCTIONS = Scope(
+    _smallest_auctions,
+    lambda deep: (
+        f"M ≤ K ≤ {3 if deep else 2}{', K ≤ M+1' if deep else ''}, ε = 1/2, α in 0, 1/2, 1, "
+        "both tie rules, values in quarters, one round of up to K rivals"
+    ),
+)
+
+
+def _small_contexts(deep: bool) -> Iterator[Case]:
+    for demand, tick in product(range(1, 5 if deep else 4), ("1", "1/2", "3/10", "1/4")):
+        for values in every_context(demand, 8 if deep else 4):
+            yield Case(Market(demand, demand, tick), values, [])
+
+
+CONTEXTS = Scope(
+    _small_contexts,
+    lambda deep: (
+        f"M ≤ {4 if deep else 3}, ε in 1, 1/2, 3/10, 1/4, "
+        f"values in {'eighths' if deep else 'quarters'}"
+    ),
+)

@@ -1,0 +1,1 @@
+"""The five headline properties, each as the naive reference against the optimized code."""

@@ -1,0 +1,100 @@
+"""`paybid verify`, as a user runs it."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from paybid.proofs_checks.engine import ledger, registry
+from paybid.spec import formulas
+from paybid.spec.statements import statements
+from tests.command import MAIN, exit_status
+
+
+@pytest.fixture
+def verify(monkeypatch, capsys, tmp_path):
+    """Runs the command in this process, so that a test can corrupt a formula."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(ledger, "cpu_count", lambda: 1)
+
+    def run(*arguments):
+        return exit_status("verify", *arguments), *capsys.readouterr()
+
+    return run
+
+
+def test_one_id_runs_only_its_checks_and_writes_them(verify, tmp_path):
+    status, out, progress = verify("figure-1", "--json", "ledger.json")
+    assert status == 0
+    assert "4 strategies and 11 edges" in out
+    assert progress.startswith("[1/1] ok")
+    [row] = json.loads((tmp_path / "ledger.json").read_text())["statements"]
+    assert (row["id"], row["verdict"]) == ("figure-1", "holds")
+    assert [(item["kind"], item["cases"]) for item in row["evidence"]] == [("exhaustive", 4)]
+
+
+def test_no_id_lists_every_statement(verify, monkeypatch):
+    monkeypatch.setattr(registry.Check, "run", lambda *_: registry.Result(1, "stub"))
+    status, out, _ = verify()
+    assert status == 0
+    listed = {tuple(line.split()[:2]) for line in out.splitlines()}
+    assert {(name, each.verdict) for name, each in statements().items()} <= listed
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [("Lemma C.1", "lemma-c.1"), ("Eq. (3)", "eq-3"), ("eq3", "eq-3"), ("(OPT-NB)", "opt-nb")],
+)
+def test_an_id_may_be_typed_as_the_paper_does(typed, name):
+    assert [statement.id for statement in ledger.select([typed, name])] == [name]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [
+        (["lema-c.1"], "the nearest: lemma-c.1"),
+        (["figure-1", "thm-3.4"], "the nearest: theorem-3.4"),
+        ([""], "no statement has the id ''"),
+        (["--json", "missing/ledger.json"], "folder that exists"),
+    ],
+)
+def test_bad_usage_is_refused_before_any_check_runs(verify, arguments, reason):
+    status, out, err = verify(*arguments)
+    assert (status, out) == (2, "")
+    assert reason in err and "[1/" not in err
+
+
+def test_a_failure_says_what_failed_and_how_to_repeat_it(verify, monkeypatch, tmp_path):
+    monkeypatch.setattr(formulas, "loss_coefficients", lambda price, won, alpha: (won, price))
+    status, out, _ = verify("eq-18", "--deep", "--json", "ledger.json")
+    written = json.loads((tmp_path / "ledger.json").read_text())
+    assert status == 1
+    assert written["statements"][0]["verdict"] == "failed"
+    assert "FAILED  an edge loss is affine in the value" in out
+    assert "the two sides differ by" in out
+    assert f"Repeat:   paybid verify eq-18 --deep --seed {written['seed']}" in out
+
+
+def test_a_statement_that_lost_its_checks_fails(verify, monkeypatch):
+    monkeypatch.setattr(ledger, "all_checks", list)
+    status, out, _ = verify("footnote-1")
+    assert status == 1
+    assert "recorded as `refuted`, but has no counterexample" in out
+
+
+def test_workers_ignore_the_users_modules_and_leave_nothing(tmp_path):
+    modules = {"spec.py", "reference.py", "random.py"}
+    for name in modules:
+        (tmp_path / name).write_text("raise SystemExit('a module of the user was imported')")
+    command = [sys.executable, "-I", "-c", MAIN, "verify", "eq-1", "--deep"]
+    ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stderr
+    assert {path.name for path in tmp_path.iterdir()} == modules
+
+
+@pytest.mark.parametrize(
+    ("words", "ids"), [(["Lemma", "3.1"], ["lemma-3.1"]), (["eq-3,opt", "eq-3"], ["eq-3", "opt"])]
+)
+def test_ids_may_be_split_by_the_shell_or_joined_by_commas(words, ids):
+    assert [statement.id for statement in ledger.select(words)] == ids

@@ -1,0 +1,186 @@
+"""The adaptive learners: their twins' law, their safety, and that they learn."""
+
+import math
+from collections import Counter
+from itertools import accumulate
+from random import Random
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+
+from paybid import optimized, reference
+from paybid.experiments import simulate
+from paybid.proofs_checks.instances import cases
+from paybid.proofs_checks.instances.adversary import face_adversary
+from paybid.reference.auction import all_bids, allocate
+from paybid.spec import Budget, Market, exact
+from paybid.spec.rates import log_bid_vectors
+
+ADAPTIVE = ["adaptive-full", "adaptive-bandit"]
+TOLERANCE = 1e-9  # The protocol's, for a probability.
+each_learner = pytest.mark.parametrize("algorithm", ADAPTIVE)
+
+
+def feedback(learner, bid, competing):
+    if learner.settings.algorithm == "adaptive-full":
+        return {"competing": competing}
+    return {"allocation": allocate(learner.market, bid, competing)}
+
+
+def play(learner, values, competing):
+    bid = learner.bid(values)
+    learner.observe(**feedback(learner, bid, competing))
+    return bid
+
+
+def twins(market, algorithm, **options):
+    return [each.make_learner(market, algorithm, **options) for each in (optimized, reference)]
+
+
+def assert_same_law(fast, naive, values):
+    bids = all_bids(fast.market)
+    due = naive.probabilities(values, bids)
+    assert fast.probabilities(values, bids) == pytest.approx(due, abs=TOLERANCE)
+    assert fast.dual == pytest.approx(float(naive.dual), abs=TOLERANCE)
+    assert fast.remaining == naive.remaining
+
+
+@each_learner
+def test_any_recorded_bids_give_the_twins_law(algorithm):
+    @settings(max_examples=60, deadline=None, derandomize=True)
+    @given(cases.runs([algorithm], max_rounds=6))
+    def check(run):
+        fast, naive = twins(run.market, algorithm, **run.options)
+        for each in run.rounds:
+            bid = (0,) * run.market.demand if naive.stopped else each.bid
+            for learner in fast, naive:
+                learner.record(each.values, bid, **feedback(learner, bid, each.competing))
+        for values, _ in run.contexts:
+            assert_same_law(fast, naive, values)
+
+    check()
+
+
+@each_learner
+@pytest.mark.parametrize(("alpha", "rho"), [(1, None), (0, 0.15), (0.5, 0.05)])
+def test_rounding_does_not_build_up_over_a_run_and_past_its_horizon(algorithm, alpha, rho):
+    market, random = Market(2, 3, 0.25, alpha), Random(0)
+    fast, naive = twins(market, algorithm, budget=rho and Budget(rho, 50), seed=0)
+    for _ in range(55):
+        values = sorted([random.random(), random.choice([0.25, 0.5, 1.0])], reverse=True)
+        competing = random.choices(range(4), k=3)
+        bid = play(fast, values, competing)
+        naive.record(values, bid, **feedback(naive, bid, competing))
+        assert_same_law(fast, naive, values)
+
+
+@each_learner
+@pytest.mark.parametrize("rounds", [10**3, 10**6])
+def test_late_rounds_follow_the_twins_schedules(algorithm, rounds):
+    fast, naive = twins(Market(2, 2, 0.25, alpha=0.5), algorithm)
+    for learner in fast, naive:
+        learner.rounds = rounds
+        for bid in (3, 1), (2, 2), (1, 0):
+            learner.record([0.9, 0.6], bid, **feedback(learner, bid, [1, 2]))
+    assert_same_law(fast, naive, [0.8, 0.3])
+
+
+@each_learner
+def test_draws_follow_the_twins_law(algorithm):
+    values, draws = [0.8, 0.5, 0.2], 20_000
+    fast, naive = twins(Market(3, 3, 0.25, alpha=0), algorithm, seed=0)
+    for learner in fast, naive:
+        learner.record(values, (2, 2, 2), **feedback(learner, (2, 2, 2), [1, 2, 3]))
+    counts, law = Counter(fast.sample(values, draws)), naive.distribution(values)
+    assert set(counts) <= set(law)
+    # Hoeffding's inequality: a right sampler fails with a chance below 10⁻⁶.
+    slack = math.sqrt(math.log(2 * len(law) * 1e6) / (2 * draws))
+    for bid, chance in law.items():
+        assert counts[bid] / draws == pytest.approx(float(chance), abs=slack)
+
+
+@each_learner
+@pytest.mark.parametrize("alpha", [0, 0.5, 1])
+def test_never_overbids_or_overspends_when_rivals_reward_it(algorithm, alpha):
+    market, budget, random = Market(6, 6, 0.01, alpha), Budget(0.2, 300), Random(1)
+    learner = optimized.make_learner(market, algorithm, budget=budget, seed=0)
+    left = budget.rho * market.demand * budget.horizon
+    for _ in range(2 * budget.horizon):
+        values = sorted((random.randint(30, 100) / 100 for _ in range(6)), reverse=True)
+        competing = [random.randint(40, 80) for _ in range(6)]
+        bid = play(learner, values, competing)
+        for total, worth in zip(accumulate(bid), accumulate(map(exact, values)), strict=True):
+            assert total * market.tick <= worth
+        left -= sum(bid[: allocate(market, bid, competing)]) * market.tick
+        assert learner.remaining == left >= 0
+    assert learner.stopped
+
+
+def test_an_adversary_cannot_make_them_overspend():
+    assert face_adversary(ADAPTIVE, optimized.make_learner, deep=False, runs=15).cases >= 30
+
+
+@each_learner
+def test_a_profit_maximizer_never_bids_a_units_value_or_more(algorithm):
+    learner = optimized.make_learner(Market(2, 2, 0.1), algorithm)
+    chances = learner.marginals([0.9, 0.3])
+    assert chances[0, 8] > 0 == chances[0, 9:].sum()
+    assert chances[1, 2] > 0 == chances[1, 3:].sum()
+
+
+@each_learner
+def test_recording_an_unlikely_bid_does_not_derail_it(algorithm):
+    learner, values = optimized.make_learner(Market(1, 1, 0.1), algorithm, seed=0), [1.0]
+    for _ in range(2000):
+        play(learner, values, [3])
+    for bid in (10,), (9,), (0,):
+        learner.record(values, bid, **feedback(learner, bid, [11]))
+    assert learner.probabilities(values, [(3,)])[0] > 0.5
+
+
+def test_the_bandit_learns_from_a_log_of_bids_that_it_did_not_choose():
+    learner, random = optimized.make_learner(Market(1, 1, 0.1), "adaptive-bandit"), Random(0)
+    for _ in range(2000):
+        bid = (random.randint(0, 10),)
+        learner.record([1.0], bid, **feedback(learner, bid, [4]))
+    assert learner.marginals([1.0]).argmax() == 4
+
+
+@each_learner
+def test_a_saved_learner_goes_on_with_the_same_bids(algorithm, tmp_path):
+    def bids(learner):
+        return [play(learner, [0.9, 0.6], [t % 7, 3]) for t in range(40)], learner.dual
+
+    learner = optimized.make_learner(Market(2, 2, 0.1), algorithm, budget=Budget(0.1, 100), seed=0)
+    bids(learner)
+    optimized.save_learner(learner, tmp_path / "learner")
+    assert bids(optimized.load_learner(tmp_path / "learner")) == bids(learner)
+
+
+def test_full_keeps_its_bound_against_rivals_who_punish_the_leader():
+    """The bound of docs/learners.md in terms of Δ, which holds on every run with one context."""
+    market, values, rounds = Market(2, 2, 0.25), [1.0, 1.0], 1500
+    learner, prices = optimized.make_learner(market, "adaptive-full"), np.arange(5) / 4
+    earned, history = 0.0, []
+    for _ in range(rounds):
+        chances = learner.marginals(values)
+        price = 2 if chances[:, :2].sum() > 1 else 0
+        earned += (chances * (1 - prices))[:, price:].sum()
+        history.append([price, price])
+        learner.record(values, (0, 0), competing=history[-1])
+    regret = optimized.best_bid(market, values, history).utility - earned
+    caution = 1 + math.sqrt(rounds) / 30
+    assert 0 < regret <= (1 + caution) * learner.gap + market.demand
+    assert learner.gap / market.demand <= (
+        1.01 + 0.54 * math.sqrt(log_bid_vectors(market) * rounds)
+    )
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "paper"), [("adaptive-full", "full"), ("adaptive-bandit", "bandit-known")]
+)
+@pytest.mark.parametrize("scenario", ["steady", "steady-budget"])
+def test_has_a_third_of_the_papers_regret(algorithm, paper, scenario):
+    result = simulate(scenario, [algorithm, paper], horizon=3000, seeds=[7], workers=1)
+    assert result.summary(algorithm).regret < result.summary(paper).regret / 3
