@@ -7,10 +7,14 @@ PACKAGES := spec reference optimized experiments proofs_checks harness
 FILES := $(shell find $(PACKAGES) -type f -not -path '*/__pycache__/*' | sort | cksum | cut -d' ' -f1)
 INSTALLED := .venv/installed-$(FILES)
 
-.PHONY: verify test test-deep test-all lint docs bench soak mutants
+.PHONY: quick verify test test-deep test-all lint docs bench soak mutants
 
 verify: $(INSTALLED)
 	$(BIN)/paybid verify
+
+# The five properties, as a gate before each commit.
+quick: $(INSTALLED)
+	$(BIN)/pytest -q -n auto tests/properties
 
 test: $(INSTALLED)
 	$(BIN)/pytest -q -n auto
@@ -41,7 +45,7 @@ soak: $(INSTALLED)
 	$(BIN)/python -m tests.soak
 
 mutants: $(INSTALLED)
-	$(BIN)/pip install --quiet 'cosmic-ray==8.9.*' coverage
+	$(BIN)/pip install --quiet coverage
 	$(BIN)/python -m tests.mutation --sample 1000 --seed 2 --seconds 15
 
 $(INSTALLED): pyproject.toml

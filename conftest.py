@@ -27,3 +27,12 @@ def pytest_configure():
                 f"{Path(top, *inner, name)} in this tree is not what is installed, so the tests "
                 'would check other code. Run `make test`, or `pip install ".[dev]"` again.'
             )
+
+
+def pytest_collection_modifyitems(items):
+    """tests/test_checks.py has the five properties too, and a run needs each only once."""
+    once = {}
+    for item in items:
+        is_check = item.path.name == "test_checks.py" or item.path.parent.name == "properties"
+        once.setdefault(item.callspec.id if is_check else item.nodeid, item)
+    items[:] = once.values()

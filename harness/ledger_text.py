@@ -6,8 +6,6 @@ from textwrap import indent
 from typing import get_args
 
 from rich.console import Console
-from rich.padding import Padding
-from rich.table import Table
 from rich.text import Text
 
 from paybid.experiments.text_tables import Cell, table_lines
@@ -48,7 +46,9 @@ def print_row(console: Console, row: Row) -> None:
         *((item.kind, describe(item)) for item in row.evidence),
     ]
     console.print(Text.assemble((statement.id, "bold"), "  ", (row.verdict, COLOURS[row.verdict])))
-    print(*table_lines((fact for fact in facts if fact[1]), console=console, indent=2), "", sep="\n")
+    print(
+        *table_lines((fact for fact in facts if fact[1]), console=console, indent=2), "", sep="\n"
+    )
 
 
 def describe(item: Evidence) -> str:

@@ -1,4 +1,4 @@
-"""The fast implementation, on numpy and numba. It has the reference's law, to rounding.
+"""The fast implementation, on numpy and numba. It has the reference's distribution, to rounding.
 
 docs/performance.md explains why each shortcut is exact.
 """

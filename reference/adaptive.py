@@ -9,7 +9,8 @@ from itertools import product
 
 from paybid.reference.auction import allocate, strategies
 from paybid.reference.budget import Pacer
-from paybid.reference.hedge import Distribution, ListedLearner, RoundLoss, hedge
+from paybid.reference.hedge import ListedLearner, RoundLoss, hedge
+from paybid.reference.learner import Distribution
 from paybid.reference.learners import playable_pairs
 from paybid.reference.precision import mp, real
 from paybid.spec import Bid, Budget, Context, Feedback, Market, Settings, formulas

@@ -61,16 +61,18 @@ class Dag:
             for rest in self.paths(edge.head):
                 yield (edge, *rest)
 
-    def losses(self, competing: Sequence[int]) -> dict[Edge, Fraction]:
-        """Eq. (10): one round's weights."""
+    def losses(
+        self, competing: Sequence[int], dual: Number = 0, dual_cap: Number = 0
+    ) -> dict[Edge, Fraction]:
+        """One round's weights: Eq. (10), or Eq. (16) given λ_t and 1/ρ."""
         market, to_win = self.market, thresholds(self.market, competing)
         weights = dict.fromkeys(self.edges, Fraction(0))
         for edge in self.edges:
             if edge.head != SINK:
                 unit, bid = edge.tail.layer, edge.head.bid
                 won = int(formulas.wins(bid, to_win[unit]))
-                price = bid * market.tick
-                weights[edge] = formulas.edge_loss(self.values[unit], price, won, market.alpha)
+                terms = self.values[unit], bid * market.tick, won, market.alpha
+                weights[edge] = formulas.paced_loss(*terms, dual, dual_cap)
         return weights
 
     def total_losses(self, history: Iterable[Sequence[int]]) -> dict[Edge, Fraction]:

@@ -7,7 +7,8 @@ from itertools import accumulate
 from paybid.reference.auction import allocate
 from paybid.reference.cover import path_cover
 from paybid.reference.dag import Dag, path_of
-from paybid.reference.hedge import Distribution, ListedLearner, RoundLoss
+from paybid.reference.hedge import ListedLearner, RoundLoss
+from paybid.reference.learner import Distribution
 from paybid.reference.precision import real
 from paybid.spec import Bid, Context, Feedback, Market, Settings, Values, exact, formulas
 from paybid.spec.numbers import Number
@@ -78,7 +79,7 @@ def estimated(
 
 
 class Full(ListedLearner):
-    """Algorithm 1: every strategy is cleared against the competing bids."""
+    """Hedge, Eq. (22), with every strategy cleared against the competing bids."""
 
     def round_loss(self, values: Context, bid: Bid, feedback: Feedback) -> RoundLoss:
         weight, competing = unit_weight(self, formulas.paced_loss), tuple(feedback)
@@ -91,7 +92,7 @@ class Full(ListedLearner):
 
 
 class BanditKnown(ListedLearner):
-    """Algorithm 1 with the estimator (11)."""
+    """Hedge on the estimates (11)."""
 
     def chances(self, bid: Bid) -> list[Number]:
         """Eq. (12), for each edge of `bid`."""

@@ -13,8 +13,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from paybid.optimized.compiling import Floats, Ints
 from paybid.optimized import best_response
+from paybid.optimized.compiling import Floats, Ints
 from paybid.spec import Market, formulas
 
 ROUNDING = 1e-12  # Relative. A bound that is this close to the least one is taken as the least.

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from paybid.experiments.optimum.policies import Policy, lagrangian_bound
+from paybid.experiments.playing import play
 from paybid.experiments.replay.auctions import Auction
 from paybid.experiments.replay.terms import Book, Terms
-from paybid.optimized.compiling import Ints
-from paybid.experiments.playing import play
 from paybid.optimized import best_response, make_learner, win_counts
-from paybid.spec import ALGORITHMS, Bid, Budget, Context, InvalidInput, Market, TooLarge, formulas
+from paybid.optimized.compiling import Ints
+from paybid.spec import Bid, Budget, Context, InvalidInput, Market, TooLarge, formulas
 
 LEARNERS = ("adaptive-full", "adaptive-bandit", "full")
 # A learner's memory grows as the square of lots times steps, from the second lot on.

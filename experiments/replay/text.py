@@ -1,7 +1,7 @@
 """A replay's result for a terminal."""
 
-from paybid.experiments.text_tables import table_lines
 from paybid.experiments.replay.report import ADVISER, Replay
+from paybid.experiments.text_tables import table_lines
 
 
 def as_text(replay: Replay, ordering: str) -> str:

@@ -8,8 +8,8 @@ import numpy as np
 
 from paybid import optimized
 from paybid.experiments.scenarios.rivals import ABSENT, Phase, draw_competing
-from paybid.optimized.compiling import Floats, Ints
 from paybid.experiments.scenarios.valuations import ListedValues, Valuations
+from paybid.optimized.compiling import Floats, Ints
 from paybid.optimized.pair_hedge import check_size
 from paybid.spec import Budget, Market, Numeric, TooLarge, formulas
 from paybid.spec.numbers import refusal, whole

@@ -12,8 +12,8 @@ import numpy as np
 
 from paybid.experiments.optimum.policies import Hindsight, best_bids, lagrangian_bound
 from paybid.experiments.scenarios.scenario import Scenario
-from paybid.optimized.compiling import Floats, Ints
 from paybid.experiments.scenarios.valuations import ListedValues
+from paybid.optimized.compiling import Floats, Ints
 
 PRICING_SAMPLE = 2000  # Contexts from a continuum that choose λ. Any λ gives a valid bound.
 
@@ -61,7 +61,9 @@ def baseline(scenario: Scenario, seed: int, checkpoints: Ints) -> Baseline:
     if budget is None or best.spend <= budget:
         bound = None if budget is None else best.utility
         return Baseline("exact", best.utility, best.utility, bound, on_draws(best.bids))
-    from paybid.experiments.optimum.integer_program import budgeted_optimum  # scipy is slow to import.
+    from paybid.experiments.optimum.integer_program import (
+        budgeted_optimum,
+    )  # scipy is slow to import.
 
     bound, dual, relaxed = lagrangian_bound(hindsight, budget)
     if optimum := budgeted_optimum(hindsight, budget):

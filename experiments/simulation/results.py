@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
+from paybid.experiments.scenarios.scenario import Scenario
 from paybid.experiments.simulation.baseline import Baseline
 from paybid.experiments.simulation.bounds import Bound
 from paybid.experiments.simulation.traces import Trace
-from paybid.experiments.scenarios.scenario import Scenario
 from paybid.optimized.compiling import Floats, Ints
 
 FORMAT = 1

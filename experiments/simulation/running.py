@@ -6,14 +6,14 @@ from os import PathLike
 import numpy as np
 from joblib import cpu_count, delayed
 
+from paybid.experiments.scenarios.loading import load_scenario
+from paybid.experiments.scenarios.scenario import Scenario
 from paybid.experiments.simulation.baseline import baseline
 from paybid.experiments.simulation.bounds import upper_bound
-from paybid.experiments.scenarios.loading import load_scenario
-from paybid.experiments.simulation.traces import Trace, build_learner, trace
 from paybid.experiments.simulation.results import Runs, Simulation
-from paybid.experiments.scenarios.scenario import Scenario
-from paybid.optimized.compiling import Ints
+from paybid.experiments.simulation.traces import Trace, build_learner, trace
 from paybid.experiments.workers import in_workers
+from paybid.optimized.compiling import Ints
 from paybid.spec import Market, Numeric, TooLarge
 from paybid.spec.numbers import refusal, whole
 from paybid.spec.validation import listed

@@ -1,7 +1,7 @@
 """A simulation's summary as text."""
 
-from paybid.experiments.text_tables import table_lines
 from paybid.experiments.simulation.results import Simulation, Summary
+from paybid.experiments.text_tables import table_lines
 
 
 def heading(simulation: Simulation) -> str:
@@ -18,7 +18,9 @@ def table(simulation: Simulation) -> str:
     summaries = [simulation.summary(name) for name in simulation.runs]
     budgeted = simulation.scenario.budget is not None
     cells = [_cells(summary, budgeted) for summary in summaries]
-    lines = table_lines((list(row.values()) for row in cells), [*cells[0]] if cells else [], numbers=True)
+    lines = table_lines(
+        (list(row.values()) for row in cells), [*cells[0]] if cells else [], numbers=True
+    )
     total = simulation.scenario.total_budget
     if total is not None and total < simulation.scenario.market.demand:
         lines += ["", "The budget is less than the demand, so every bid is zero: raise --rho."]

@@ -1,15 +1,14 @@
 """One learner on one seed's rounds."""
 
 from itertools import pairwise
-from operator import ge
 from typing import NamedTuple, cast
 
 import numpy as np
 
-from paybid.experiments.scenarios.scenario import Rounds, Scenario
-from paybid.optimized.compiling import Floats, Ints
 from paybid.experiments.playing import play
+from paybid.experiments.scenarios.scenario import Rounds, Scenario
 from paybid.optimized import make_learner
+from paybid.optimized.compiling import Floats, Ints
 from paybid.spec import ALGORITHMS, InvalidInput, Learner, Options
 from paybid.spec.numbers import one_of, refusal
 

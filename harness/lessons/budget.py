@@ -11,8 +11,8 @@ from paybid.experiments import Simulation, simulate
 from paybid.experiments.simulation.traces import build_learner, trace
 from paybid.harness.lessons.blocks import Blocks, Finding, Heading, Table, agree, show
 from paybid.harness.lessons.instance import Instance
-from paybid.proofs_checks.instances import baselines
 from paybid.proofs_checks.exhibits.pacing import printed_dual_bound, printed_duals
+from paybid.proofs_checks.instances import baselines
 from paybid.proofs_checks.instances.plays import dual_regret
 from paybid.spec import Budget, formulas
 
@@ -158,7 +158,7 @@ def without_pacing(case: Instance) -> Blocks:
         f"A learner with the stop but no pacing learns the best bid of all, and runs dry after "
         f"{last + 1:,} of {scenario.horizon:,} rounds. It earns {show(unpaced.utility[last])}, and "
         f"the paced one {show(earned)}.",
-        trace.utility[last] < earned,
+        unpaced.utility[last] < earned,
     )
     yield Heading("Without steady rivals, the whole optimum is out of reach")
     both = simulate("spend-or-save", ["full"], seeds=2, horizon=HORIZONS[1])

@@ -8,9 +8,14 @@ from itertools import product
 from paybid import reference
 from paybid.harness.lessons.blocks import Blocks, Finding, Heading, Table, agree, show
 from paybid.harness.lessons.instance import Instance, example
-from paybid.proofs_checks.instances.games import KNOWN, PRINTED, REPAIRED, ContextLaw, outcomes
 from paybid.proofs_checks.instances.bandit_runs import given_rates
-from paybid.proofs_checks.instances.estimates import Moments, chance_of_existing, edge_moments, estimator
+from paybid.proofs_checks.instances.estimates import (
+    Moments,
+    chance_of_existing,
+    edge_moments,
+    estimator,
+)
+from paybid.proofs_checks.instances.games import KNOWN, PRINTED, REPAIRED, Contexts, outcomes
 from paybid.reference.auction import allocate
 from paybid.reference.dag import path_of
 from paybid.reference.hedge import ListedLearner
@@ -55,12 +60,12 @@ def without_the_same_bid(_: Instance) -> Blocks:
     )
 
 
-def fresh(case: Instance, algorithm: str, told: ContextLaw | None = None) -> ListedLearner:
+def fresh(case: Instance, algorithm: str, told: Contexts | None = None) -> ListedLearner:
     options = given_rates(algorithm, told or case.game.contexts)
     return reference.make_learner(case.market, algorithm, **options)
 
 
-def moments(case: Instance, learner: ListedLearner, drawn: ContextLaw = ()) -> dict[Bid, Moments]:
+def moments(case: Instance, learner: ListedLearner, drawn: Contexts = ()) -> dict[Bid, Moments]:
     """The coming round's estimate of each edge in the first context, by the bids up to it."""
     found = edge_moments(learner, drawn or case.game.contexts, case.books[0])
     return {each.prefix: each for each in found if each.values == case.values}
@@ -144,7 +149,7 @@ def unknown_contexts(case: Instance) -> Blocks:
     yield from _one_edge(case, learner, "gain")
     edges = moments(case, learner).values()
     having = [chance_of_existing(learner, case.game.contexts, e.prefix) for e in edges]
-    due = [float(e.weight) * chance for e, chance in zip(edges, having, strict=True)]
+    expected = [float(e.weight) * chance for e, chance in zip(edges, having, strict=True)]
     yield Table(
         {
             "edge": _edge(case, e.prefix),
@@ -153,13 +158,13 @@ def unknown_contexts(case: Instance) -> Blocks:
             "μ: chance that the context has it": chance,
             "gain × μ": short,
         }
-        for e, chance, short in zip(edges, having, due, strict=True)
+        for e, chance, short in zip(edges, having, expected, strict=True)
     )
     biased = sum(not agree([e.mean], [e.weight]) for e in edges)
     verdict = f"{biased} of these {len(edges)} estimates are too low"
     yield Finding(
         f"Every mean is the gain times μ, so {verdict if biased else 'none of these is biased'}.",
-        agree([e.mean for e in edges], due),
+        agree([e.mean for e in edges], expected),
     )
 
 

@@ -109,7 +109,9 @@ def shortest_path(case: Instance) -> Blocks:
     )
     yield "The naive way clears every round for every strategy:"
     utility = {bid: case.total_utility(bid) for bid in case.strategies}
-    due = [formulas.path_loss(u, market.demand, rounds, market.alpha) for u in utility.values()]
+    expected = [
+        formulas.path_loss(u, market.demand, rounds, market.alpha) for u in utility.values()
+    ]
     along = [sum(weights[edge] for edge in path_of(bid)) for bid in utility]
     yield Table(
         {
@@ -118,9 +120,9 @@ def shortest_path(case: Instance) -> Blocks:
             f"({market.demand * rounds}−U)/(1+α)": loss,
             "weight of its path": weight,
         }
-        for bid, loss, weight in zip(utility, due, along, strict=True)
+        for bid, loss, weight in zip(utility, expected, along, strict=True)
     )
-    yield Finding("The last two columns agree, so less weight is more utility.", due == along)
+    yield Finding("The last two columns agree, so less weight is more utility.", expected == along)
     best = bid_of(dag.shortest_path(weights))
     fast = optimized.best_bid(market, case.values, case.books)
     yield Finding(

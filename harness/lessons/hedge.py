@@ -111,12 +111,12 @@ def weight_pushing(case: Instance) -> Blocks:
 
 
 def _against_hedge(case: Instance, chances: ByEdge, rate: Number) -> Blocks:
-    walked, due = _walked(case, chances), list(listed_hedge(case, case.values, rate).values())
+    walked, expected = _walked(case, chances), list(listed_hedge(case, case.values, rate).values())
     yield Table(
         {"bid": case.priced(bid), "this walk": chance, "Hedge": right}
-        for bid, chance, right in zip(case.strategies, walked, due, strict=True)
+        for bid, chance, right in zip(case.strategies, walked, expected, strict=True)
     )
-    yield Finding("The walk is no longer Hedge.", not agree(walked, due))
+    yield Finding("The walk is no longer Hedge.", not agree(walked, expected))
 
 
 def without_pushing(case: Instance) -> Blocks:
@@ -182,8 +182,10 @@ def shared_coefficients(case: Instance) -> Blocks:
 
 def without_own_dag(case: Instance) -> Blocks:
     yield Heading("Without the context's own DAG")
-    law = hedge({bid: total_loss(case, case.values, bid) for bid in all_bids(case.market)}, RATE)
-    overbids = sum(chance for bid, chance in law.items() if bid not in case.strategies)
+    distribution = hedge(
+        {bid: total_loss(case, case.values, bid) for bid in all_bids(case.market)}, RATE
+    )
+    overbids = sum(chance for bid, chance in distribution.items() if bid not in case.strategies)
     yield Finding(
         "The coefficients are shared, but the allowed edges are not. A walk over every bid on the "
         f"grid would overbid the values {show(case.values)} with chance {show(overbids)}.",

@@ -11,8 +11,8 @@ from paybid import optimized, reference
 from paybid.experiments.simulation.bounds import hedge_bounds
 from paybid.harness.lessons.blocks import Blocks, Finding, Heading, Table, agree, show
 from paybid.harness.lessons.instance import Instance, example
-from paybid.proofs_checks.instances.coin_rivals import CoinRivals
 from paybid.optimized.compiling import Floats
+from paybid.proofs_checks.instances.coin_rivals import CoinRivals
 from paybid.proofs_checks.instances.plays import outcomes
 from paybid.spec import InvalidInput, Learner
 
@@ -144,7 +144,10 @@ def lower_bound(case: Instance) -> Blocks:
         coins = _tilted(even, rounds)
         least[rounds] = rivals.least_regret(coins[0], coins[1], rounds)
         hedges[rounds] = np.mean(
-            [(rivals.mean_laws(coin, rounds)[1] @ rivals.gaps(coin)).sum() for coin in coins]
+            [
+                (rivals.mean_distributions(coin, rounds)[1] @ rivals.gaps(coin)).sum()
+                for coin in coins
+            ]
         )
     yield Table(
         {"T": T, "least regret": least[T], "over √T": least[T] / T**0.5, "Hedge's": hedges[T]}

@@ -2,10 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from rich import box
 from rich.console import Console
-from rich.padding import Padding
-from rich.table import Table as Grid
 from rich.text import Text
 
 from paybid.experiments.text_tables import Cell, table_lines
@@ -120,7 +117,9 @@ class Terminal:
         self._table(fact for fact in facts if fact[1])
 
     def _table(self, rows: Iterable[Sequence[Cell]], headings: Sequence[str] = ()) -> None:
-        print("", *table_lines(rows, headings, console=self.console, indent=2), sep="\n", flush=True)
+        print(
+            "", *table_lines(rows, headings, console=self.console, indent=2), sep="\n", flush=True
+        )
 
     def _indented(self, text: str) -> None:
         lines = Text(text).wrap(self.console, self.console.width - 2)

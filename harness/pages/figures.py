@@ -87,10 +87,10 @@ def dag_paths() -> Plot:
 def edge_chances() -> Plot:
     case = read(FIGURE_1)
     dag, listed = Dag(case.market, case.values), make_learner(case.market, "full", eta=4)
-    pushing, pushed, laws = WeightPushing(dag, listed.rate()), [], []
+    pushing, pushed, distributions = WeightPushing(dag, listed.rate()), [], []
     for book in islice(cycle(case.books), PUSHED_ROUNDS):
         pushed.append(pushing.chances)
-        laws.append(listed.distribution(case.values))
+        distributions.append(listed.distribution(case.values))
         listed.record(case.values, case.strategies[0], competing=book)
         pushing.update({edge: real(loss) for edge, loss in dag.losses(book).items()}, listed.rate())
 
@@ -103,9 +103,18 @@ def edge_chances() -> Plot:
         by_edge.plot(rounds, chances, style, color=colour, label=case.edge(edge))
     for bid, colour in zip(case.strategies, cycle(PALETTE)):
         walked = [path_chance(each, path_of(bid)) for each in pushed]
-        gaps += [abs(chance - law[bid]) for chance, law in zip(walked, laws, strict=True)]
+        gaps += [
+            abs(chance - distribution[bid])
+            for chance, distribution in zip(walked, distributions, strict=True)
+        ]
         by_path.plot(rounds, list(map(float, walked)), color=colour, label=case.priced(bid))
-        by_path.plot(rounds[::3], [float(law[bid]) for law in laws[::3]], "o", color=colour, ms=4)
+        by_path.plot(
+            rounds[::3],
+            [float(distribution[bid]) for distribution in distributions[::3]],
+            "o",
+            color=colour,
+            ms=4,
+        )
     by_path.plot([], [], "o", color=NEUTRAL, ms=4, label="Hedge over the list")
     for panel, title in (by_edge, "Each edge, from its node"), (by_path, "Each path"):
         panel.set(title=title, xlabel="round", ylabel="chance", ylim=(0, 1.3), yticks=[0, 0.5, 1])

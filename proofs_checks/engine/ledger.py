@@ -20,6 +20,7 @@ from paybid.spec.statements import Statement, Verdict, errata_on, statements
 FORMAT = 1
 # A worker spends seconds on its imports, which is the cost of about this many checks.
 CHECKS_PER_WORKER = 8
+PROPERTIES = ("bijection", "path-weight", "lemma-c.1", "unbiasedness", "budget-feasibility")
 LEADING = ("theorem", "lemma", "proposition", "claim", "algorithm", "repair")
 
 
@@ -74,7 +75,7 @@ class Row:
 
 
 def select(ids: Sequence[str] = ()) -> list[Statement]:
-    """The statements with these ids, or all: the results first, and the equations last."""
+    """The statements with these ids, or all: the properties first, and the equations last."""
     names = [name for word in ids for name in word.split(",")]
     if _bare(" ".join(ids)) in map(_bare, statements()):  # The shell splits `Lemma 3.1`.
         names = [" ".join(ids)]
@@ -100,6 +101,8 @@ def _bare(name: str) -> str:
 
 
 def _place(statement: Statement) -> tuple[int, str]:
+    if statement.id in PROPERTIES:
+        return -1, str(PROPERTIES.index(statement.id))
     family = statement.id.partition("-")[0]
     rank = LEADING.index(family) if family in LEADING else len(LEADING) + (family == "eq")
     return rank, re.sub(r"\d+", lambda digits: digits[0].zfill(3), statement.id)

@@ -11,6 +11,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from importlib import import_module
 from numbers import Real
+from types import ModuleType
 from typing import Any, Literal, TypeVar
 from unittest.mock import patch
 
@@ -18,8 +19,6 @@ import hypothesis
 import numpy as np
 from hypothesis.internal.conjecture.providers import HypothesisProvider
 from hypothesis.strategies import SearchStrategy
-
-from paybid.proofs_checks import checks
 
 Kind = Literal["proved", "exhaustive", "sampled", "statistical", "counterexample"]
 Ids = str | Sequence[str]
@@ -29,6 +28,7 @@ Decorator = Callable[[Function], Function]
 FALSE_ALARM_BUDGET = 1e-6
 """The chance that any statistical check of one run fails by bad luck. They share it equally."""
 DEEP_FACTOR = 10
+PHASES = list(hypothesis.Phase)
 SEED: ContextVar[int] = ContextVar("seed", default=0)
 """The seed of the check that is running. All of a check's randomness comes from it."""
 
@@ -68,9 +68,15 @@ _CHECKS: dict[str, Check] = {}
 
 
 def all_checks() -> list[Check]:
-    for module in pkgutil.iter_modules(checks.__path__):
-        import_module(f"{checks.__name__}.{module.name}")
+    for name in ("properties", "checks"):
+        package = import_module(f"paybid.proofs_checks.{name}")
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            import_module(module.name)
     return sorted(_CHECKS.values(), key=lambda check: check.function.__module__)
+
+
+def checks_in(module: ModuleType) -> list[Check]:
+    return [check for check in _CHECKS.values() if check.function.__module__ == module.__name__]
 
 
 def register(
@@ -154,7 +160,7 @@ def hypothesis_settings(examples: int, deep: bool, steps: int = 50) -> hypothesi
         max_examples=examples * DEEP_FACTOR if deep else examples,
         stateful_step_count=steps,
         backend="hypothesis",
-        phases=list(hypothesis.Phase),
+        phases=PHASES,
         derandomize=not deep,
         database=None,
         deadline=None,

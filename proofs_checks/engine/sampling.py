@@ -1,4 +1,4 @@
-"""Whether a sampler draws from a given law."""
+"""Whether a sampler draws from a given distribution."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -17,17 +17,22 @@ def opened_bids(learner: Learner, values: Context, count: int) -> list[Bid]:
 
 
 def assert_drawn_from(
-    law: Mapping[Bid, Number], samples: Mapping[str, Sequence[Bid]], false_alarm: float
+    distribution: Mapping[Bid, Number], samples: Mapping[str, Sequence[Bid]], false_alarm: float
 ) -> None:
-    """Exact binomial tails. The false-alarm chance is split over samplers and strategies."""
-    from scipy.stats import binom
-
-    confidence = 1 - false_alarm / (len(samples) * len(law))
+    """The false-alarm chance is split over samplers and strategies."""
+    share = false_alarm / (len(samples) * len(distribution))
     for name, sample in samples.items():
         counts = Counter(sample)
-        assert set(counts) <= set(law), f"{name} drew {set(counts) - set(law)}, which it never may"
-        for bid, chance in law.items():
-            low, high = binom.interval(confidence, len(sample), float(chance))
-            assert low <= counts[bid] <= high, (
-                f"{name} drew {bid} {counts[bid]} times, not {low} to {high}"
-            )
+        assert set(counts) <= set(distribution), (
+            f"{name} drew {set(counts) - set(distribution)}, which it never may"
+        )
+        for bid, chance in distribution.items():
+            assert_count(f"{bid} from {name}", counts[bid], len(sample), float(chance), share)
+
+
+def assert_count(event: str, seen: int, draws: int, chance: float, false_alarm: float) -> None:
+    """Exact binomial tails."""
+    from scipy.special import bdtr, bdtrc
+
+    tail = min(bdtr(seen, draws, chance), bdtrc(seen - 1, draws, chance))
+    assert tail >= false_alarm / 2, f"{event} came {seen} times, not about {draws * chance:.0f}"

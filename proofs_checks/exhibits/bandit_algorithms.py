@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from paybid.reference.cover import path_cover, prefixes
 from paybid.reference.dag import SINK, Dag, Edge, bid_of, path_of
-from paybid.reference.hedge import Distribution
+from paybid.reference.learner import Distribution
 from paybid.reference.learners import mix
 from paybid.reference.precision import mp, real
 from paybid.reference.pushing import (

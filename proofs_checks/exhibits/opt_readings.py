@@ -5,8 +5,14 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import product
 
+from paybid.proofs_checks.instances.baselines import (
+    Policy,
+    budget_of,
+    mean_totals,
+    payment,
+    policies,
+)
 from paybid.proofs_checks.instances.games import Game
-from paybid.proofs_checks.instances.baselines import Policy, budget_of, mean_totals, payment, policies
 from paybid.spec import Context
 
 

@@ -16,8 +16,8 @@ from hypothesis import stateful
 from hypothesis import strategies as st
 
 from paybid import reference
-from paybid.proofs_checks.instances import cases
 from paybid.proofs_checks.engine.registry import SEED, Result, hypothesis_settings, repeatable
+from paybid.proofs_checks.instances import cases
 from paybid.proofs_checks.instances.games import feedback
 from paybid.reference.auction import allocate
 from paybid.spec import (
@@ -78,14 +78,18 @@ class Audit:
     def verify(self, values: Context) -> None:
         learner, zeros = self.learner, (0,) * self.market.demand
         assert self.left >= 0, f"overspent by {-self.left}"
-        assert learner.remaining == self.left, f"{learner.remaining} left, where {self.left} is due"
+        assert learner.remaining == self.left, (
+            f"{learner.remaining} left, where {self.left} is expected"
+        )
         assert learner.stopped == self.stopped, f"stopped is {learner.stopped} at {self.left} left"
         if self.stopped:
             assert learner.probabilities(values, [zeros]) == [1]
         dual = float(learner.dual)
         assert dual >= 0 and dual * self.rho <= 1 + DUAL_ROUNDING, f"λ = {dual} left [0, 1/ρ]"
         if ALGORITHMS[learner.settings.algorithm].paces_by_algorithm_2:
-            assert abs(dual - self.dual) <= DUAL_ROUNDING, f"λ = {dual}, where {self.dual} is due"
+            assert abs(dual - self.dual) <= DUAL_ROUNDING, (
+                f"λ = {dual}, where {self.dual} is expected"
+            )
 
     def _pay(self, bid: Bid, competing: Sequence[int]) -> None:
         demand = self.market.demand

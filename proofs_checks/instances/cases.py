@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations_with_replacement, product
+from random import Random
 
 from hypothesis import strategies as st
 
 from paybid.proofs_checks.engine.registry import Scope
-from paybid.reference import strategies
+from paybid.reference import clear, strategies
 from paybid.spec import ALGORITHMS, Bid, Budget, Context, Market, Options
 
 TICKS = [Fraction(text) for text in ("1/2", "1", "3/10", "1/3", "1/4", "1/5", "7/10")]
@@ -30,6 +31,11 @@ class Case:
     market: Market
     values: Context
     history: Sequence[Sequence[int]]
+
+    def utility(self, bid: Bid) -> Fraction:
+        """Of one bid in every round, by the reference's order book."""
+        outcomes = (clear(self.market, self.values, bid, book) for book in self.history)
+        return sum((Fraction(outcome.utility) for outcome in outcomes), Fraction(0))
 
 
 @dataclass(frozen=True)
@@ -81,7 +87,7 @@ def auctions(draw: st.DrawFn, min_rounds: int = 0, max_rounds: int = 4) -> Case:
 
 
 @st.composite
-def context_laws(draw: st.DrawFn, market: Market) -> list[tuple[Context, Fraction]]:
+def context_distributions(draw: st.DrawFn, market: Market) -> list[tuple[Context, Fraction]]:
     weighted = draw(
         st.lists(st.tuples(valuations(market), st.integers(1, 4)), min_size=1, max_size=3)
     )
@@ -104,7 +110,7 @@ def runs(
 ) -> Run:
     """The rounds' bids ignore the budget: once the learner has stopped, record zeros instead."""
     market, algorithm = draw(markets()), draw(st.sampled_from(algorithms))
-    contexts = draw(context_laws(market))
+    contexts = draw(context_distributions(market))
     taken = ALGORITHMS[algorithm].options
     options = Options(budget=draw(st.none() | budgets() if budget is None else budget), seed=0)
     if "eta" in taken:
@@ -164,3 +170,17 @@ CONTEXTS = Scope(
         f"values in {'eighths' if deep else 'quarters'}"
     ),
 )
+
+
+REAL_SIZE = "10 to 30 units, ε = 0.01, α in 0, 1/2, 1, both tie rules"
+
+
+@st.composite
+def real_size_auctions(draw: st.DrawFn, rounds: int) -> Case:
+    """Too large to list. One seed gives the numbers, as Hypothesis is slow to draw many."""
+    demand, random = draw(st.sampled_from([10, 30, 17])), Random(draw(st.integers(0, 10**6)))
+    supply, ties = demand + random.randrange(5), random.choice(["win", "lose"])
+    market = Market(demand, supply, "0.01", random.choice(ALPHAS[:3]), ties)
+    cents = sorted(random.choices(range(random.choice([30, 101])), k=demand), reverse=True)
+    history = [random.choices(range(cents[0] + 2), k=supply) for _ in range(rounds)]
+    return Case(market, tuple(Fraction(cent, 100) for cent in cents), history)

@@ -11,13 +11,13 @@ from scipy.special import softmax
 
 from paybid import optimized
 from paybid.experiments.simulation.bounds import learning_rates
-from paybid.proofs_checks.instances.games import Book
 from paybid.optimized.compiling import Floats
+from paybid.proofs_checks.instances.games import Book
 from paybid.proofs_checks.instances.plays import outcomes
 from paybid.reference import strategies
 from paybid.spec import Context, Market, Settings, formulas
 
-LAW_ROUNDING = 1e-9  # Float sums over thousands of rounds, times η_t.
+DISTRIBUTION_ROUNDING = 1e-9  # Float sums over thousands of rounds, times η_t.
 
 
 def head_counts(chance: float, rounds: int) -> Iterator[Floats]:
@@ -60,7 +60,7 @@ class CoinRivals:
         )
         return float(sum((np.column_stack(both) @ gaps).min(axis=1).sum() for both in counts) / 2)
 
-    def mean_laws(self, chance: float, rounds: int) -> tuple[Settings, Floats]:
+    def mean_distributions(self, chance: float, rounds: int) -> tuple[Settings, Floats]:
         """The default `full` learner's settings, and its mean distribution in each round."""
         market, learner = self.market, optimized.make_learner(self.market, "full")
         etas, utilities, means = learning_rates(learner.settings, rounds), self.utilities, []
@@ -68,13 +68,13 @@ class CoinRivals:
             losses = formulas.path_loss(
                 totals(utilities, past), market.demand, past, float(market.alpha)
             )
-            laws = softmax(-etas[past] * losses, axis=1)
-            means.append(counts @ laws)
+            distributions = softmax(-etas[past] * losses, axis=1)
+            means.append(counts @ distributions)
 
         # Eq. (22) stood in for the learner, so see that they agree after the likeliest count.
         heads = int(counts.argmax())
         for book in [self.heads] * heads + [self.tails] * (past - heads):
             learner.record(self.values, [0] * market.demand, competing=book)
         found = learner.probabilities(self.values, strategies(market, self.values))
-        np.testing.assert_allclose(found, laws[heads], rtol=0, atol=LAW_ROUNDING)
+        np.testing.assert_allclose(found, distributions[heads], rtol=0, atol=DISTRIBUTION_ROUNDING)
         return learner.settings, np.array(means)

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from paybid.proofs_checks.instances.games import PRINTED, REPAIRED, ContextLaw, outcomes
 from paybid.proofs_checks.instances.cases import Round
+from paybid.proofs_checks.instances.games import PRINTED, REPAIRED, Contexts, outcomes
 from paybid.reference import clear, strategies
 from paybid.reference.auction import allocate
 from paybid.reference.hedge import ListedLearner, RoundLoss, hedge
@@ -17,8 +17,8 @@ from paybid.spec.numbers import Number
 ROUNDING = real("1e-30")
 
 
-def agree(computed: Number, due: Number) -> bool:
-    return bool(abs(computed - real(due)) <= ROUNDING * (1 + abs(computed)))
+def agree(computed: Number, expected: Number) -> bool:
+    return bool(abs(computed - real(expected)) <= ROUNDING * (1 + abs(computed)))
 
 
 def in_fractions(numbers: Sequence[Number]) -> str:
@@ -26,7 +26,7 @@ def in_fractions(numbers: Sequence[Number]) -> str:
 
 
 def hedge_part(learner: ListedLearner, values: Context) -> dict[Bid, Number]:
-    """Eq. (30): the law before exploration is mixed in."""
+    """Eq. (30): the distribution before exploration is mixed in."""
     return hedge(learner.total_losses(values), learner.rate())
 
 
@@ -49,7 +49,7 @@ def true_weight(learner: ListedLearner, values: Context, bid: Bid, book: Sequenc
     return len(bid) - loss if learner.settings.algorithm == PRINTED else loss
 
 
-def chance_of_existing(learner: ListedLearner, contexts: ContextLaw, prefix: Bid) -> Fraction:
+def chance_of_existing(learner: ListedLearner, contexts: Contexts, prefix: Bid) -> Fraction:
     """The chance that the drawn context has the last edge of `prefix`; in the repair, its pair."""
     units = len(prefix)
 
@@ -83,7 +83,7 @@ class Moments:
 
 
 def edge_moments(
-    learner: ListedLearner, contexts: ContextLaw, book: Sequence[int]
+    learner: ListedLearner, contexts: Contexts, book: Sequence[int]
 ) -> Iterator[Moments]:
     """For the coming round, in each context, for each edge that has a weight."""
     draws = [

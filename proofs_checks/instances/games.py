@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from paybid.experiments.playing import play
 from paybid.experiments.simulation.bounds import upper_bound
 from paybid.proofs_checks.instances.cases import Round
-from paybid.experiments.playing import play
 from paybid.reference import clear, strategies
 from paybid.reference.auction import allocate
 from paybid.reference.hedge import ListedLearner
@@ -21,7 +21,7 @@ from paybid.spec import Bid, Context, Learner, Market, Settings
 from paybid.spec.numbers import Number
 
 KNOWN, PRINTED, REPAIRED = BANDITS = "bandit-known", "bandit-unknown-printed", "bandit-unknown"
-ContextLaw = Sequence[tuple[Context, Fraction]]
+Contexts = Sequence[tuple[Context, Fraction]]
 Book = tuple[int, ...]
 
 
@@ -30,7 +30,7 @@ class Game:
     """Contexts drawn independently, against competing bids fixed in advance: one book a round."""
 
     market: Market
-    contexts: ContextLaw
+    contexts: Contexts
     books: Sequence[Book]
 
     def utility(self, values: Context, bid: Bid, book: Book) -> Fraction:
@@ -60,7 +60,7 @@ class Game:
         return sum(terms, Fraction(0))
 
 
-def single_unit(*chances: tuple[str, str]) -> ContextLaw:
+def single_unit(*chances: tuple[str, str]) -> Contexts:
     """Contexts for M = 1, from pairs of a value and its chance."""
     return [((Fraction(value),), Fraction(chance)) for value, chance in chances]
 
@@ -82,7 +82,7 @@ def feedback(learner: Learner, bid: Bid, competing: Sequence[int]) -> dict[str, 
     return {"allocation": allocate(learner.market, bid, competing)}
 
 
-def law_of(learner: Learner, values: Context) -> dict[Bid, Number]:
+def distribution_of(learner: Learner, values: Context) -> dict[Bid, Number]:
     """To fifty digits from the reference, and in floats from any other learner."""
     if isinstance(learner, ListedLearner):
         return learner.distribution(values)
@@ -91,11 +91,11 @@ def law_of(learner: Learner, values: Context) -> dict[Bid, Number]:
 
 
 def outcomes(
-    learner: Learner, contexts: ContextLaw, book: Sequence[int]
+    learner: Learner, contexts: Contexts, book: Sequence[int]
 ) -> Iterator[tuple[Number, Round]]:
     """Each way that the coming round can go, with its chance."""
     for values, context_chance in contexts:
-        for bid, chance in law_of(learner, values).items():
+        for bid, chance in distribution_of(learner, values).items():
             if chance:
                 yield real(context_chance) * chance, Round(values, bid, book)
 

@@ -6,16 +6,15 @@ Utility is averaged over the learner's distribution, so no luck of its draws ent
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import groupby
-from random import Random
 from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
 
-from paybid.optimized.compiling import Floats
 from paybid import optimized
 from paybid.experiments import playing
 from paybid.experiments.simulation.bounds import hedge_bounds
+from paybid.optimized.compiling import Floats
 from paybid.proofs_checks.instances import cases
 from paybid.proofs_checks.instances.games import Book, Game
 from paybid.reference import clear, strategies
@@ -23,13 +22,12 @@ from paybid.spec import Budget, Context, Market, Options, Settings, rates
 from paybid.spec.numbers import Number
 
 
-
 @dataclass(frozen=True)
 class ContextRounds:
     """One context's rounds. Each array has a row for each round and a column for each strategy."""
 
     chance: float
-    law: Floats
+    distribution: Floats
     utility: Floats
     payment: Floats
 
@@ -40,7 +38,7 @@ class ContextRounds:
     def regret(self, duals: Floats) -> float:
         """The left side of Eq. (36); if every λ_t is 0, the regret."""
         net = self.net(duals)
-        return float(net.sum(axis=0).max() - (self.law * net).sum())
+        return float(net.sum(axis=0).max() - (self.distribution * net).sum())
 
 
 @dataclass(frozen=True)
@@ -64,21 +62,21 @@ def play(game: Game, options: Options) -> Play:
     asked = [(values, strategies(market, values)) for values, _ in game.contexts]
     drawn = game.draw(options.get("seed"))
     played = playing.play(learner, market, (asked[index][0] for index in drawn), game.books)
-    laws, duals, chosen = [], [], []
+    distributions, duals, chosen = [], [], []
     for index in drawn:
         if learner.stopped:
             break
-        laws.append([learner.probabilities(values, bids) for values, bids in asked])
+        distributions.append([learner.probabilities(values, bids) for values, bids in asked])
         duals.append(float(learner.dual))
         chosen.append((index, asked[index][1].index(next(played))))
 
     by_context = []
     for index, (context, chance) in enumerate(game.contexts):
         table = {book: outcomes(market, context, book) for book in set(game.books)}
-        rows = np.array([table[book] for book in game.books[: len(laws)]])
-        law = np.array([each[index] for each in laws])
-        assert np.allclose(law.sum(axis=1), 1), "the learner has other strategies"
-        by_context.append(ContextRounds(float(chance), law, rows[:, 0], rows[:, 1]))
+        rows = np.array([table[book] for book in game.books[: len(distributions)]])
+        distribution = np.array([each[index] for each in distributions])
+        assert np.allclose(distribution.sum(axis=1), 1), "the learner has other strategies"
+        by_context.append(ContextRounds(float(chance), distribution, rows[:, 0], rows[:, 1]))
     payments = [by_context[index].payment[t, bid] for t, (index, bid) in enumerate(chosen)]
     return Play(learner.settings, by_context, np.array(duals), np.array(payments))
 

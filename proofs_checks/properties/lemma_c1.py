@@ -1,66 +1,50 @@
-"""Lemma C.1 and Theorem D.1 on numbers: four ways to Hedge's law, and their samplers."""
+"""Lemma C.1: weight pushing gives every bid the chance that Hedge over all bids gives it."""
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import product
-from random import Random
 
 from hypothesis import strategies as st
 
 from paybid import optimized, reference
-from paybid.proofs_checks.instances.cases import SMALL, Round, Run, every_book, every_context, runs
-from paybid.proofs_checks.engine.registry import Result, Scope, exhaustive, sampled, statistical
-from paybid.proofs_checks.engine.sampling import assert_drawn_from, opened_bids
+from paybid.proofs_checks.engine.registry import Scope, exhaustive, sampled
+from paybid.proofs_checks.instances import cases
+from paybid.proofs_checks.instances.cases import Case, Round, Run, every_book, every_context
+from paybid.reference import dag_learner
 from paybid.reference.auction import all_bids
-from paybid.reference.dag import Dag, bid_of, path_of
-from paybid.reference.hedge import ListedLearner
-from paybid.reference.pushing import (
-    SharedCoefficients,
-    WeightPushing,
-    path_chance,
-    walk,
-)
-from paybid.spec import Learner, Market, Options
+from paybid.reference.dag import Dag, path_of
+from paybid.reference.pushing import SharedCoefficients, path_chance
+from paybid.spec import Market, Options
 
-# The reference works to 50 digits, and these runs take under a thousand steps.
-REFERENCE_TOLERANCE = 1e-40
-# The optimized learner rounds exponents below 100 to doubles, which is off by under 10⁻¹³.
-FLOAT_TOLERANCE = 1e-12
-LAWS = ["lemma-c.1", "theorem-d.1", "algorithm-1", "algorithm-5", "eq-22"]
+IDS = ["lemma-c.1", "theorem-d.1", "algorithm-1", "algorithm-5", "eq-22"]
+DIGITS_ROUNDING = 1e-40  # The reference works to 50 digits, and these runs take few steps.
+FLOAT_ROUNDING = 1e-12  # The optimized learner rounds exponents below 100 to doubles.
 
 
-class Hedges:
-    """Naive Hedge, Algorithm 1, Algorithm 5 and the optimized learner, fed the same rounds."""
+def assert_equal_to_hedge(run: Run) -> None:
+    hedge = reference.make_learner(run.market, "full", **run.options)  # Lists every strategy.
+    pushing = dag_learner.make_learner(run.market, "full", **run.options)  # Algorithm 1.
+    shared = SharedCoefficients(run.market, hedge.rate())  # Algorithm 5.
+    fast = optimized.make_learner(run.market, "full", **run.options)
 
-    def __init__(self, run: Run) -> None:
-        self.naive: ListedLearner = reference.make_learner(run.market, "full", **run.options)
-        self.fast: Learner = optimized.make_learner(run.market, "full", **run.options)
-        rate = self.naive.rate()
-        self.pushing = [WeightPushing(Dag(run.market, values), rate) for values, _ in run.contexts]
-        self.shared = SharedCoefficients(run.market, rate)
-        for played in run.rounds:
-            for learner in (self.naive, self.fast):
-                learner.record(played.values, played.bid, competing=played.competing)
-            rate = self.naive.rate()
-            self.shared.update(self.shared.coefficients(played.competing), rate)
-            for pushing in self.pushing:
-                pushing.update(pushing.dag.losses(played.competing), rate)
+    for played in run.rounds:
+        for learner in (hedge, pushing, fast):
+            learner.record(played.values, played.bid, competing=played.competing)
+        shared.update(shared.coefficients(played.competing), hedge.rate())
 
-
-def _laws_agree(run: Run) -> None:
-    hedges, bids = Hedges(run), all_bids(run.market)
-    for pushing in hedges.pushing:
-        dag = pushing.dag
-        law = hedges.naive.distribution(dag.values)
-        for name, chances in [("pushing", pushing.chances), ("shared", hedges.shared.chances(dag))]:
-            for bid, due in law.items():
-                chance = path_chance(chances, path_of(bid))
-                assert abs(chance - due) < REFERENCE_TOLERANCE, (
-                    f"{name}, {bid}: {chance}, not {due}"
-                )
-        for bid, chance in zip(bids, hedges.fast.probabilities(dag.values, bids), strict=True):
-            due = float(law.get(bid, 0))
-            assert abs(chance - due) < FLOAT_TOLERANCE, f"optimized, {bid}: {chance}, not {due}"
+    bids = all_bids(run.market)
+    for values, _ in run.contexts:
+        expected, pushed = hedge.distribution(values), pushing.distribution(values)
+        by_edge = shared.chances(Dag(run.market, values))
+        for bid, chance in expected.items():
+            assert abs(pushed[bid] - chance) < DIGITS_ROUNDING, f"Algorithm 1 differs on {bid}"
+            from_shared = path_chance(by_edge, path_of(bid))
+            assert abs(from_shared - chance) < DIGITS_ROUNDING, f"Algorithm 5 differs on {bid}"
+        for bid, chance in zip(bids, fast.probabilities(values, bids), strict=True):
+            assert abs(chance - expected.get(bid, 0)) < FLOAT_ROUNDING, (
+                f"optimized differs on {bid}"
+            )
 
 
 def _short_runs(deep: bool) -> Iterator[Run]:
@@ -83,32 +67,29 @@ SHORT_RUNS = Scope(
 )
 
 
-@exhaustive(LAWS, SHORT_RUNS)
-def four_ways_to_hedge_agree_on_every_short_history(run: Run) -> None:
-    _laws_agree(run)
+@exhaustive(IDS, SHORT_RUNS)
+def weight_pushing_is_hedge_on_every_short_history(run: Run) -> None:
+    assert_equal_to_hedge(run)
 
 
-@sampled(LAWS, runs(["full"], budget=st.none()), f"{SMALL}, T ≤ 4, constant and decreasing rates")
-def pushing_shared_coefficients_and_optimized_give_the_law_of_hedge(run: Run) -> None:
-    _laws_agree(run)
+@sampled(IDS, cases.runs(["full"], st.none()), f"{cases.SMALL}, T ≤ 4, constant and falling rates")
+def weight_pushing_is_hedge(run: Run) -> None:
+    assert_equal_to_hedge(run)
 
 
-@statistical(["lemma-c.1", "eq-20", "algorithm-1", "algorithm-5"])
-def every_sampler_draws_from_hedge(deep: bool, seed: int, false_alarm: float) -> Result:
-    market, values = Market(3, 4, "1/3", "1/2"), (Fraction(1), Fraction(1, 2), Fraction(1, 4))
-    rounds = [Round(values, (0, 0, 0), book) for book in ([3, 2, 1, 1], [2, 2, 0], [4, 3, 2, 1])]
-    options = Options(eta=2, decay="sqrt", seed=seed)
-    hedges = Hedges(Run(market, "full", options, [(values, Fraction(1))], rounds))
-    [pushing], random, draws = hedges.pushing, Random(seed), 50_000 if deep else 5_000
-    dag, shared = pushing.dag, hedges.shared.chances(pushing.dag)
-    samples = {
-        "Algorithm 1": [bid_of(walk(dag, pushing.chances, random)) for _ in range(draws)],
-        "Algorithm 5": [bid_of(walk(dag, shared, random)) for _ in range(draws)],
-        "reference.sample": hedges.naive.sample(values, 10 * draws),
-        "optimized.sample": hedges.fast.sample(values, 10 * draws),
-        "optimized.bid": opened_bids(hedges.fast, values, draws),
-    }
-    law = hedges.naive.distribution(values)
-    assert_drawn_from(law, samples, false_alarm)
-    scope = f"five samplers, M = 3, ε = 1/3, {len(law)} strategies, after three rounds"
-    return Result(sum(map(len, samples.values())), scope)
+@sampled(IDS[0], cases.real_size_auctions(rounds=40), f"{cases.REAL_SIZE}, T = 40", examples=4)
+def chances_are_in_the_ratios_of_hedge_at_real_size(case: Case) -> None:
+    """No list of all bids fits here, but Eq. (22) fixes the first round and every later ratio."""
+    market, values, zeros = case.market, case.values, (0,) * case.market.demand
+    fast = optimized.make_learner(market, "full", eta=1, seed=0)
+    [first] = fast.probabilities(values, [zeros])
+    assert math.isclose(first * optimized.count_strategies(market, values), 1, rel_tol=1e-9)
+
+    for book in case.history:
+        fast.record(values, zeros, competing=book)
+    bids, rate = [zeros, *fast.sample(values, 5)], 1 / math.sqrt(len(case.history) + 1)
+    scales = [
+        chance / math.exp(rate * case.utility(bid) / (1 + market.alpha))
+        for bid, chance in zip(bids, fast.probabilities(values, bids), strict=True)
+    ]
+    assert 0 < max(scales) <= min(scales) * (1 + 1e-9), f"the chances of {bids} are out of ratio"

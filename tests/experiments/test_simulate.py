@@ -11,7 +11,7 @@ import pytest
 
 from paybid import reference
 from paybid.experiments import figures, load_scenario, simulate
-from paybid.experiments.playing import build_learner, play
+from paybid.experiments.simulation.traces import build_learner, trace
 from paybid.spec import ALGORITHMS, InvalidInput, Market
 from tests.command import PAYBID, exit_status
 from tests.experiments.test_simulate_scenarios import FIXTURE
@@ -37,7 +37,7 @@ def paybid(monkeypatch, capsys, tmp_path):
 def test_a_run_equals_one_cleared_by_sorting_the_book(algorithm):
     scenario = load_scenario(FIXTURE, horizon=80, rho=0.05)
     rounds, market, checkpoints = scenario.draw(0), scenario.market, np.array([1, 30, 80])
-    trace = play(build_learner(algorithm, scenario), rounds, checkpoints)
+    traced = trace(build_learner(algorithm, scenario), rounds, checkpoints)
 
     learner, outcomes, duals, stops = build_learner(algorithm, scenario), [], [], []
     for pick, competing in zip(rounds.picks, rounds.competing_lists(slice(None)), strict=True):
@@ -50,11 +50,11 @@ def test_a_run_equals_one_cleared_by_sorting_the_book(algorithm):
         duals.append(learner.dual)
     utility = list(accumulate(outcome.utility for outcome in outcomes))
     spend = list(accumulate(outcome.payment * market.tick for outcome in outcomes))
-    assert trace.utility == pytest.approx([utility[t - 1] for t in checkpoints], abs=1e-10)
-    assert trace.spend.tolist() == [float(spend[t - 1]) for t in checkpoints]
-    assert trace.dual.tolist() == [duals[t - 1] for t in checkpoints]
-    assert trace.stopped_after == min(stops, default=None)
-    assert 0 < trace.spend[-1] <= scenario.total_budget
+    assert traced.utility == pytest.approx([utility[t - 1] for t in checkpoints], abs=1e-10)
+    assert traced.spend.tolist() == [float(spend[t - 1]) for t in checkpoints]
+    assert traced.dual.tolist() == [duals[t - 1] for t in checkpoints]
+    assert traced.stopped_after == min(stops, default=None)
+    assert 0 < traced.spend[-1] <= scenario.total_budget
 
 
 def test_the_result_depends_on_neither_the_workers_nor_the_other_runs(paced, tmp_path):
@@ -107,9 +107,9 @@ L = math.log(3)  # In the scenario theorem-3.4: three bids, and six edges.
         ("full", 0, None),
     ],
 )
-def test_bounds_worked_by_hand(learner, rho, due):
+def test_bounds_worked_by_hand(learner, rho, expected):
     summary = simulate("theorem-3.4", learner, horizon=4, rho=rho, seeds=1).summary(learner)
-    assert summary.bound == (due and pytest.approx(due))
+    assert summary.bound == (expected and pytest.approx(expected))
 
 
 @pytest.mark.parametrize(

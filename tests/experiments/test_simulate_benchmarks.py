@@ -10,11 +10,11 @@ import pytest
 
 from paybid import reference
 from paybid.experiments import Scenario, integer_program, load_scenario
-from paybid.experiments.simulation.baseline import baseline
-from paybid.experiments.optimum.policies import Hindsight, lagrangian_bound
 from paybid.experiments.optimum.integer_program import budgeted_optimum
+from paybid.experiments.optimum.policies import Hindsight, lagrangian_bound
 from paybid.experiments.scenarios.rivals import ListedRivals, UniformRivals
 from paybid.experiments.scenarios.valuations import DrawnValues, ListedValues, UniformValues
+from paybid.experiments.simulation.baseline import baseline
 from paybid.spec import Market
 
 
@@ -139,13 +139,13 @@ def test_on_a_continuum_each_round_has_its_own_best_bid():
     scenario = load_scenario("continuous", horizon=12, market=Market(2, 3, 0.2, alpha=0.5))
     rounds, market = scenario.draw(1), scenario.market
     history = rounds.competing_lists(slice(None))
-    due = sum(
+    expected = sum(
         reference.clear(
             market, values, reference.best_bid(market, values, history).bid, row
         ).utility
         for values, row in zip(rounds.contexts, history, strict=True)
     )
-    assert baseline(scenario, 1, np.array([12])).optimum == close(due)
+    assert baseline(scenario, 1, np.array([12])).optimum == close(expected)
 
 
 def test_the_bound_on_a_continuum_is_near_its_closed_form():

@@ -10,9 +10,9 @@ import pytest
 
 from paybid import reference
 from paybid.experiments import SCENARIOS, Scenario, load_scenario
-from paybid.experiments.simulation.baseline import baseline
 from paybid.experiments.scenarios.rivals import ListedRivals, UniformRivals
 from paybid.experiments.scenarios.valuations import ListedValues, UniformValues
+from paybid.experiments.simulation.baseline import baseline
 from paybid.optimized import best_response
 from paybid.spec import InvalidInput, Market
 
@@ -78,10 +78,10 @@ def test_rivals_off_the_grid_clear_as_their_true_prices_do(ties, prices):
     rounds = Scenario("prices", market, UniformValues(), (phases,), 2).draw(0)
     cents = [round(100 * price) for price in prices]
     for ticks in range(11):
-        due = reference.clear(fine, [1, 1], [10 * ticks] * 2, cents).allocation
-        assert (ticks >= rounds.thresholds[0]).sum() == due
+        expected = reference.clear(fine, [1, 1], [10 * ticks] * 2, cents).allocation
+        assert (ticks >= rounds.thresholds[0]).sum() == expected
         seen = rounds.competing_lists(slice(0, 1))[0]
-        assert reference.clear(market, [1, 1], [ticks] * 2, seen).allocation == due
+        assert reference.clear(market, [1, 1], [ticks] * 2, seen).allocation == expected
 
 
 def test_a_short_list_of_rivals_is_not_padded_with_bids():
@@ -97,9 +97,9 @@ def test_a_file_of_format_1_is_read():
         UniformRivals(0.2, 0.7, count=4, swing=0.1, cycles=2, share=3),
         ListedRivals([[0.8, 0.33, 0.3], [0.5]], [0.25, 0.75]),
     )
-    due = Scenario("scenario-v1", market, values, (phases,), 2000, 0.15)
-    assert load_scenario(FIXTURE) == due
-    assert load_scenario(FIXTURE, horizon=5, rho=0) == replace(due, horizon=5, rho=0)
+    expected = Scenario("scenario-v1", market, values, (phases,), 2000, 0.15)
+    assert load_scenario(FIXTURE) == expected
+    assert load_scenario(FIXTURE, horizon=5, rho=0) == replace(expected, horizon=5, rho=0)
 
 
 def test_a_file_saved_on_windows_is_the_same(tmp_path):

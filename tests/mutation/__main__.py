@@ -1,6 +1,6 @@
 """Mutation testing of spec, reference and optimized: `python -m tests.mutation --help`.
 
-docs/mutation.md has the method. It needs cosmic-ray, coverage and `fork`.
+docs/mutation.md has the method. It needs coverage and `fork`.
 """
 
 import argparse

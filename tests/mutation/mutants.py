@@ -41,9 +41,9 @@ class Mutant:
         return f"{self.file} {self.function}: {changed}"
 
 
-def all_mutants(root: Path) -> list[Mutant]:
+def all_mutants(root: Path, patterns=tuple(f"{folder}/*.py" for folder in FOLDERS)) -> list[Mutant]:
     provider, found = OperatorProvider(), []
-    for path in sorted(path for folder in FOLDERS for path in (root / folder).glob("*.py")):
+    for path in sorted(path for pattern in patterns for path in root.glob(pattern)):
         file = path.relative_to(root).as_posix()
         nodes = list(ast_nodes(parso.parse(path.read_text("utf-8"))))
         for name in filter(OPERATORS.fullmatch, provider):

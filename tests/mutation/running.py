@@ -19,10 +19,8 @@ from _pytest.runner import runtestprotocol
 from tests.mutation.mutants import FOLDERS
 
 SUITE = [
-    "tests/test_validation.py",
-    "tests/test_settings.py",
+    "tests/spec",
     "tests/optimized",
-    "tests/test_adaptive.py",
     "tests/test_checks.py",
 ]
 # Its second process would run the unchanged code, so that any difference counted as a kill.
@@ -120,6 +118,8 @@ def first_failure(path: Path, source: str, tests: list[Surveyed]) -> tuple[str, 
 
             def pytest_runtest_setup(self, item):
                 allow(2 + 5 * seconds[item.nodeid])
+                if registry := sys.modules.get("paybid.proofs_checks.engine.registry"):
+                    registry.PHASES[:] = ["explicit", "generate", "target"]  # No shrinking.
 
             def pytest_exception_interact(self, node, call):
                 finish((node.nodeid, call.excinfo.typename))

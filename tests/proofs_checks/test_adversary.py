@@ -6,23 +6,15 @@ import hypothesis
 import pytest
 
 from paybid import optimized
+from paybid.proofs_checks.engine import registry
 from paybid.proofs_checks.instances import adversary
-from paybid.proofs_checks.engine.registry import Check, Result, hypothesis_settings
 from paybid.reference import make_learner
 from paybid.reference.budget import Pacer
 from paybid.spec import PROTOCOL_ALGORITHMS, Learner
 
 
 def tally_of(algorithm, make, runs):
-    """Inside a check, Hypothesis draws the same runs whatever else has been imported."""
-    tallies = []
-
-    def body(deep):
-        tallies.append(adversary.drive(algorithm, make, runs, deep))
-        return Result(1, "")
-
-    Check(body, (), "sampled", body).run()
-    return tallies[0]
+    return adversary.drive(algorithm, make, runs, deep=False)
 
 
 @pytest.mark.parametrize("algorithm", PROTOCOL_ALGORITHMS)
@@ -63,10 +55,7 @@ CHEATS = {
 
 @pytest.mark.parametrize(("cheat", "message"), CHEATS.values(), ids=CHEATS)
 def test_the_audit_catches_a_cheat(monkeypatch, cheat, message):
-    unshrunk = hypothesis.settings(
-        hypothesis_settings(300, False), phases=[hypothesis.Phase.generate]
-    )
-    monkeypatch.setattr(adversary, "hypothesis_settings", lambda *_: unshrunk)
+    monkeypatch.setattr(registry, "PHASES", [hypothesis.Phase.generate])  # No shrinking.
     monkeypatch.setattr(*cheat)
     with pytest.raises(AssertionError, match=message):
         tally_of("full", make_learner, runs=300)

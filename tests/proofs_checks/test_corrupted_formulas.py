@@ -1,59 +1,26 @@
 """Corrupting any one operator or constant of a formula or a rate turns the ledger red."""
 
-import ast
 import inspect
 import re
 import sys
-from copy import deepcopy
+from collections import defaultdict
 from functools import cache
+from pathlib import Path
 
+import hypothesis
 import pytest
 
-from paybid.proofs_checks.engine import ledger
+from paybid.proofs_checks.engine import ledger, registry
 from paybid.proofs_checks.engine.registry import all_checks
 from paybid.spec import formulas, rates
+from tests.mutation.mutants import all_mutants
 
-SWAPS = {
-    ast.Add: ast.Sub,
-    ast.Sub: ast.Add,
-    ast.Mult: ast.Div,
-    ast.Div: ast.Mult,
-    ast.Pow: ast.Mult,
-    ast.USub: ast.UAdd,
-    ast.LtE: ast.Lt,
-    ast.GtE: ast.Gt,
-}
-FUNCTIONS = [
-    function
-    for module in (formulas, rates)
-    for _, function in inspect.getmembers(module, inspect.isfunction)
-    if function.__module__ == module.__name__
-]
-
-
-def corrupt(node):
-    """Change this one node, if it is an operator, a number or a logarithm."""
-    if isinstance(node, ast.BinOp | ast.UnaryOp):
-        node.op = SWAPS[type(node.op)]()
-    elif isinstance(node, ast.Compare):
-        node.ops = [SWAPS[type(node.ops[0])]()]
-    elif isinstance(node, ast.Constant) and type(node.value) is int:
-        node.value += 1
-    elif isinstance(node, ast.Attribute) and node.attr == "log":
-        node.attr = "log2"
-
-
-def mutants(function):
-    """The source of each corrupted version."""
-    [tree] = ast.parse(inspect.getsource(function)).body
-    for argument in tree.args.args:
-        argument.annotation = None
-    tree.returns = None
-    for place in range(len(list(ast.walk(tree)))):
-        mutant = deepcopy(tree)
-        corrupt(list(ast.walk(mutant))[place])
-        if ast.dump(mutant) != ast.dump(tree):
-            yield ast.unparse(mutant)
+ROOT = Path(__file__).parents[2]
+MODULES = {"spec/formulas.py": formulas, "spec/rates.py": rates}
+MUTANTS = defaultdict(list)
+for each in all_mutants(ROOT, MODULES):
+    if each.function != "module":
+        MUTANTS[getattr(MODULES[each.file], each.function)].append(each)
 
 
 @cache
@@ -84,7 +51,7 @@ def clear_caches():
 
 def first_to_fail(checks, function, mutant):
     namespace, original = {}, function.__code__
-    exec(mutant, namespace)
+    exec(mutant.source(ROOT), namespace)
     clear_caches()
     # Swapping the code reaches every module that has imported the function by name.
     function.__code__ = namespace[function.__name__].__code__
@@ -95,11 +62,11 @@ def first_to_fail(checks, function, mutant):
         clear_caches()
 
 
-@pytest.mark.parametrize("function", FUNCTIONS, ids=lambda function: function.__name__)
-def test_some_check_fails_on_every_corruption(function):
-    checks, corrupted = likeliest_first(function), list(mutants(function))
-    assert corrupted
-    for mutant in corrupted:
+@pytest.mark.parametrize("function", MUTANTS, ids=lambda function: function.__name__)
+def test_some_check_fails_on_every_corruption(function, monkeypatch):
+    monkeypatch.setattr(registry, "PHASES", [hypothesis.Phase.generate])  # Nobody reads the cases.
+    checks = likeliest_first(function)
+    for mutant in MUTANTS[function]:
         failed = first_to_fail(checks, function, mutant)
-        assert failed, f"no check notices this:\n{mutant}"
+        assert failed, f"no check notices this: {mutant.name(ROOT)}"
         checks = [failed, *(check for check in checks if check is not failed)]

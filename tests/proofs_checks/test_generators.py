@@ -6,7 +6,8 @@ from itertools import accumulate
 import pytest
 
 from paybid import reference
-from paybid.proofs_checks.instances import cases, registry
+from paybid.proofs_checks.engine import registry
+from paybid.proofs_checks.instances import cases
 from paybid.reference.auction import allocate
 from paybid.spec import PROTOCOL_ALGORITHMS
 

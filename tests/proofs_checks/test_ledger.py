@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from paybid.proofs_checks.engine import ledger
-from paybid.proofs_checks.pages import pages
 from paybid.proofs_checks.engine.registry import all_checks
+from paybid.proofs_checks.pages import pages
 from paybid.spec.statements import errata, statements
 
 REQUIRED = [

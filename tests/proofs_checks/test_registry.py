@@ -152,10 +152,10 @@ def test_statistical_checks_split_one_false_alarm_budget(declare):
 
 
 def test_a_biased_sampler_is_caught():
-    law = {(0,): 0.5, (1,): 0.5}
-    assert_drawn_from(law, {"fair": [(0,), (1,)] * 5000}, 1e-6)
+    distribution = {(0,): 0.5, (1,): 0.5}
+    assert_drawn_from(distribution, {"fair": [(0,), (1,)] * 5000}, 1e-6)
     with pytest.raises(AssertionError, match="biased"):
-        assert_drawn_from(law, {"biased": [(0,)] * 5300 + [(1,)] * 4700}, 1e-6)
+        assert_drawn_from(distribution, {"biased": [(0,)] * 5300 + [(1,)] * 4700}, 1e-6)
 
 
 @pytest.mark.parametrize(

@@ -26,14 +26,14 @@ def test_default_rates(side, horizon):
     edges = len({edge for values, _ in CONTEXTS for edge in Dag(MARKET, values).edges})
     repaired = min(1, math.cbrt(1.5**2 * log_bids * pairs**2 / (3 * horizon)))
     printed = min(1, math.cbrt(log_bids * super_edges / horizon))
-    due = {
+    expected = {
         "full": (math.sqrt(log_bids) / 3, "sqrt", 0),
         "bandit-known": (math.sqrt(log_bids / (3 * edges)), "sqrt", 0),
         "bandit-unknown": (math.sqrt(log_bids * repaired / 3 / horizon) / pairs, "none", repaired),
         "bandit-unknown-printed": (printed**2 / (3 * super_edges), "none", printed),
         "adaptive-full": (0, "none", 0),
     }
-    for algorithm, (eta, decay, delta) in due.items():
+    for algorithm, (eta, decay, delta) in expected.items():
         contexts = CONTEXTS if algorithm == "bandit-known" else None
         for options in {"horizon": horizon}, {"budget": Budget(0.5, horizon)}:
             got = side.make_learner(MARKET, algorithm, contexts=contexts, **options).settings

@@ -9,7 +9,8 @@ from typing import ClassVar, Unpack
 
 from paybid import optimized, reference
 from paybid.reference.auction import all_bids, allocate, prices
-from paybid.reference.hedge import Distribution, ListedLearner
+from paybid.reference.hedge import ListedLearner
+from paybid.reference.learner import Distribution
 from paybid.reference.learners import BanditUnknown, edges_of, marginals, pairs_of
 from paybid.reference.precision import mp, real
 from paybid.spec import (

@@ -9,6 +9,9 @@ from collections.abc import Iterator
 import z3
 
 from paybid import optimized, reference
+from paybid.proofs_checks.engine.proving import Implication, proved
+from paybid.proofs_checks.engine.registry import SEED, Result, check, counterexample
+from paybid.proofs_checks.instances.estimates import edge_moments
 from paybid.proofs_checks.instances.games import (
     PRINTED,
     REPAIRED,
@@ -19,9 +22,6 @@ from paybid.proofs_checks.instances.games import (
     regret_of_run,
     single_unit,
 )
-from paybid.proofs_checks.instances.estimates import edge_moments
-from paybid.proofs_checks.engine.proving import Implication, proved
-from paybid.proofs_checks.engine.registry import SEED, Result, check, counterexample
 from paybid.reference.dag import super_dag
 from paybid.spec import Market, formulas, rates
 from paybid.spec.bounds import HedgeBounds

@@ -9,17 +9,17 @@ from random import Random
 
 from hypothesis import strategies as st
 
-from paybid.proofs_checks.instances.games import PRINTED, record
-from paybid.proofs_checks.instances.bandit_runs import bandit_runs
-from paybid.proofs_checks.instances.cases import CONTEXTS, SMALL, Case, Round, Run
-from paybid.proofs_checks.instances.estimates import ROUNDING, agree, hedge_part, in_fractions
+from paybid.proofs_checks.engine.registry import Scope, counterexample, exhaustive, sampled
 from paybid.proofs_checks.exhibits.bandit_algorithms import (
     Algorithm3,
     Algorithm6,
     Listing,
     highest_cover,
 )
-from paybid.proofs_checks.engine.registry import Scope, counterexample, exhaustive, sampled
+from paybid.proofs_checks.instances.bandit_runs import bandit_runs
+from paybid.proofs_checks.instances.cases import CONTEXTS, SMALL, Case, Round, Run
+from paybid.proofs_checks.instances.estimates import ROUNDING, agree, hedge_part, in_fractions
+from paybid.proofs_checks.instances.games import PRINTED, record
 from paybid.reference import make_learner
 from paybid.reference.auction import allocate
 from paybid.reference.cover import path_cover, sample_cover
@@ -41,12 +41,15 @@ def one_value_learner() -> ListedLearner:
 
 
 def assert_hedge_parts(listing: Listing, learner: ListedLearner, printed: tuple[str, ...]) -> str:
-    plays, due = (list(law.values()) for law in (listing.hedge_part(ONE), hedge_part(learner, ONE)))
+    plays, expected = (
+        list(distribution.values())
+        for distribution in (listing.hedge_part(ONE), hedge_part(learner, ONE))
+    )
     assert all(map(agree, plays, map(Fraction, printed))), plays
-    assert not all(map(agree, plays, due)), due
+    assert not all(map(agree, plays, expected)), expected
     return (
         f"the Hedge part on the bids 0, 1/2, 1 is {in_fractions(plays)}, "
-        f"where Eq. (30) is {in_fractions(due)}"
+        f"where Eq. (30) is {in_fractions(expected)}"
     )
 
 
@@ -73,8 +76,8 @@ def algorithm_3_loses_the_round_before_an_exploration() -> str:
     listing.finish(ONE, (0,), allocation=0)
     record(learner, Round(ONE, (0,), [1]))
     listing.begin(explores=False)
-    plays, due = listing.hedge_part(ONE), hedge_part(learner, ONE)
-    assert agree(plays[1,], plays[2,]) and agree(due[1,], 2 * due[2,]), (plays, due)
+    plays, expected = listing.hedge_part(ONE), hedge_part(learner, ONE)
+    assert agree(plays[1,], plays[2,]) and agree(expected[1,], 2 * expected[2,]), (plays, expected)
     return f"in round 2 {finding}; in round 3 the bid 1/2 still has the chance of the bid 1"
 
 
@@ -92,8 +95,11 @@ def mended_listings_play_the_mixture(case: tuple[Run, list[bool]]) -> None:
         for listing in listings:
             listing.begin(explores)
             for values in contexts:
-                plays, due = listing.law(values), learner.distribution(values)
-                assert all(abs(plays[bid] - due[bid]) <= ROUNDING for bid in due), (plays, due)
+                plays, expected = listing.law(values), learner.distribution(values)
+                assert all(abs(plays[bid] - expected[bid]) <= ROUNDING for bid in expected), (
+                    plays,
+                    expected,
+                )
             if played:
                 won = allocate(run.market, played.bid, played.competing)
                 listing.finish(played.values, played.bid, won)
@@ -138,8 +144,8 @@ class _Scripted(Random):
         self.coins = enumerate(coins, start=1)
 
     def randrange(self, sides: int, *_: object) -> int:
-        due, coin = next(self.coins)
-        assert sides == due
+        expected, coin = next(self.coins)
+        assert sides == expected
         return coin
 
 

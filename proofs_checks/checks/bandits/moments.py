@@ -1,109 +1,29 @@
-"""Unbiasedness, and the lack of it, by exact expectation over contexts and paths."""
+"""The repair's estimates, and where the printed ones go wrong, by exact expectation."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations
 
-from hypothesis import strategies as st
-
-from paybid.proofs_checks.instances.games import (
-    KNOWN,
-    PRINTED,
-    REPAIRED,
-    TWO_VALUES,
-    TWO_VALUES_SCOPE,
-    outcomes,
-    record,
-    single_unit,
-)
-from paybid.proofs_checks.instances.bandit_runs import bandit_runs, given_rates
-from paybid.proofs_checks.instances.cases import SMALL, Round, Run, every_context
+from paybid.proofs_checks.engine.registry import counterexample, exhaustive, sampled
+from paybid.proofs_checks.instances.bandit_runs import SAMPLED, last_round, live_runs, smallest_runs
+from paybid.proofs_checks.instances.cases import Run
 from paybid.proofs_checks.instances.estimates import (
     ROUNDING,
-    Moments,
     agree,
     chance_of_existing,
     edge_moments,
     in_fractions,
 )
-from paybid.proofs_checks.engine.registry import Scope, counterexample, exhaustive, sampled
+from paybid.proofs_checks.instances.games import (
+    PRINTED,
+    REPAIRED,
+    TWO_VALUES,
+    TWO_VALUES_SCOPE,
+    single_unit,
+)
 from paybid.reference import make_learner, strategies
-from paybid.reference.dag import super_dag
-from paybid.reference.hedge import ListedLearner
 from paybid.reference.learners import edges_of, marginals
 from paybid.reference.precision import real
 from paybid.spec import Market, rates
-
-# The sums visit each pair of a path and an edge, so a few dozen strategies is what stays quick.
-MOST_BID_VECTORS = 21
-SAMPLED = (
-    f"{SMALL}, at most {MOST_BID_VECTORS} bid vectors, after up to 3 rounds, "
-    "with and without a budget"
-)
-
-
-def last_round(run: Run) -> tuple[ListedLearner, list[Moments]]:
-    learner = make_learner(run.market, run.algorithm, **run.options)
-    for played in run.rounds[:-1]:
-        record(learner, played)
-        if learner.stopped:
-            return last_round(replace(run, rounds=run.rounds[:-1]))
-    return learner, list(edge_moments(learner, run.contexts, run.rounds[-1].competing))
-
-
-def live_runs(algorithm: str) -> st.SearchStrategy[Run]:
-    """Runs with a round to estimate, whose budget allows a first bid."""
-
-    def usable(run: Run) -> bool:
-        budget = run.options["budget"]
-        may_bid = budget is None or budget.rho * budget.horizon >= 1
-        return (
-            may_bid and bool(run.rounds) and rates.bid_vector_count(run.market) <= MOST_BID_VECTORS
-        )
-
-    return bandit_runs([algorithm]).filter(usable)
-
-
-def smallest_runs(algorithm: str) -> Scope:
-    def cases(deep: bool) -> Iterator[Run]:
-        for demand in (1, 2, 3) if deep else (1, 2):
-            market = Market(demand, demand, "1/2", alpha="1/2")
-            for one, other in combinations(every_context(demand, 2), 2):
-                contexts = [(one, Fraction(1, 3)), (other, Fraction(2, 3))]
-                options = given_rates(algorithm, contexts)
-                first = Round(one, strategies(market, one)[-1], [1] * demand)
-                for rival in range(3):
-                    rounds = [first, Round(one, first.bid, [rival, *[1] * (demand - 1)])]
-                    yield Run(market, algorithm, options, contexts, rounds)
-
-    return Scope(
-        cases,
-        lambda deep: (
-            f"M = K ≤ {3 if deep else 2}, ε = α = 1/2, every two contexts in halves, every edge, "
-            "the second round against three books"
-        ),
-    )
-
-
-def assert_known_moments(run: Run) -> None:
-    learner, edges = last_round(run)
-    draws = list(outcomes(learner, run.contexts, []))
-    for edge in edges:
-        unit, last = len(edge.prefix) - 1, edges_of(edge.prefix)[-1]
-        chance = sum(each for each, played in draws if edges_of(played.bid)[unit] == last)
-        assert chance > 0 and edge.least >= -ROUNDING, edge
-        assert agree(edge.mean, edge.weight), edge
-        assert edge.square * chance <= 1 + ROUNDING, edge
-
-
-def assert_printed_moments(run: Run) -> None:
-    learner, edges = last_round(run)
-    limit = len(super_dag(run.market).edges) / real(learner.settings.delta)
-    for edge in edges:
-        exists = chance_of_existing(learner, run.contexts, edge.prefix)
-        assert agree(edge.mean, edge.weight * real(exists)), edge
-        assert edge.least >= -ROUNDING and max(edge.most, edge.square) <= limit + ROUNDING, edge
 
 
 def assert_repaired_moments(run: Run) -> None:
@@ -120,29 +40,7 @@ def assert_repaired_moments(run: Run) -> None:
         assert edge.square <= factor**2 * limit / real(playable) + ROUNDING, edge
 
 
-KNOWN_IDS = ["lemma-c.2", "eq-11", "eq-12", "eq-27"]
-PRINTED_IDS = ["lemma-c.3-corrected", "eq-14", "eq-15"]
 REPAIRED_IDS = ["repair-1", "repair-1-budget"]
-
-
-@exhaustive(KNOWN_IDS, smallest_runs(KNOWN))
-def known_estimates_are_unbiased_on_the_smallest(run: Run) -> None:
-    assert_known_moments(run)
-
-
-@sampled(KNOWN_IDS, live_runs(KNOWN), SAMPLED, examples=20)
-def known_estimates_are_unbiased(run: Run) -> None:
-    assert_known_moments(run)
-
-
-@exhaustive(PRINTED_IDS, smallest_runs(PRINTED))
-def printed_estimates_have_the_corrected_mean_on_the_smallest(run: Run) -> None:
-    assert_printed_moments(run)
-
-
-@sampled(PRINTED_IDS, live_runs(PRINTED), SAMPLED, examples=20)
-def printed_estimates_have_the_corrected_mean(run: Run) -> None:
-    assert_printed_moments(run)
 
 
 @exhaustive("repair-1", smallest_runs(REPAIRED))

@@ -9,9 +9,9 @@ import sympy
 import z3
 
 from paybid import optimized, reference
-from paybid.proofs_checks.instances.games import KNOWN, PRINTED, REPAIRED
 from paybid.proofs_checks.engine.proving import Identity, Implication, proved
 from paybid.proofs_checks.engine.registry import Scope, exhaustive
+from paybid.proofs_checks.instances.games import KNOWN, PRINTED, REPAIRED
 from paybid.reference.auction import all_bids
 from paybid.reference.dag import count_edges, super_dag
 from paybid.reference.learners import pairs_of
@@ -134,14 +134,18 @@ def bandit_learners_default_to_the_tuned_rates(case: tuple[Market, int]) -> None
     edges, super_edges = count_edges(market, contexts), len(super_dag(market).edges)
     printed = min(1, mp.cbrt(log_bids * super_edges / horizon))
     repaired = min(1, mp.cbrt(span**2 * log_bids * pairs**2 / (demand * horizon)))
-    due = {
+    expected = {
         KNOWN: (mp.sqrt(log_bids / (demand * edges)), 0, "sqrt"),
         PRINTED: (printed**2 / (demand * super_edges), printed, "none"),
         REPAIRED: (mp.sqrt(log_bids * repaired / (demand * horizon)) / pairs, repaired, "none"),
     }
-    for module, (algorithm, (eta, delta, decay)) in product((reference, optimized), due.items()):
-        law = [(values, "1/2") for values in contexts] if algorithm == KNOWN else None
-        settings = module.make_learner(market, algorithm, horizon=horizon, contexts=law).settings
+    for module, (algorithm, (eta, delta, decay)) in product(
+        (reference, optimized), expected.items()
+    ):
+        distribution = [(values, "1/2") for values in contexts] if algorithm == KNOWN else None
+        settings = module.make_learner(
+            market, algorithm, horizon=horizon, contexts=distribution
+        ).settings
         assert settings.decay == decay, settings
         assert mp.almosteq(float(settings.eta), eta, RATE_ROUNDING, 0), settings
         assert mp.almosteq(float(settings.delta), delta, RATE_ROUNDING, 0), settings

@@ -10,25 +10,25 @@ from itertools import cycle, islice
 from hypothesis import strategies as st
 
 from paybid import optimized
+from paybid.proofs_checks.engine.registry import SEED, Result, check, sampled
 from paybid.proofs_checks.instances.games import (
     KNOWN,
     PRINTED,
     REPAIRED,
     Book,
-    ContextLaw,
+    Contexts,
     Game,
     regret_bound,
     regret_of_run,
     single_unit,
 )
-from paybid.proofs_checks.engine.registry import SEED, Result, check, sampled
 from paybid.reference import strategies
 from paybid.spec import Budget, Market, Options
 
 # The horizon grows until the bound is this share of M·T. Bidding uniformly at random loses a
 # half of M·T on the first instance that Hypothesis tries, so a learner must learn to pass.
 SHARE = Fraction(1, 4)
-Instance = tuple[Market, ContextLaw, list[Book], int]
+Instance = tuple[Market, Contexts, list[Book], int]
 """A market, its contexts, some books, and into how many stretches the books share the horizon."""
 
 
@@ -42,8 +42,13 @@ def instances(draw: st.DrawFn, alphas: tuple[str, ...], shared_edges: bool = Fal
     if shared_edges:
         contexts = [v for v in contexts if strategies(market, v) == strategies(market, contexts[0])]
     book = st.tuples(*[st.sampled_from([1, 0, 2])] * demand)
-    law = [(values, Fraction(1, len(contexts))) for values in contexts]
-    return market, law, draw(st.lists(book, min_size=1, max_size=3)), draw(st.integers(1, 8))
+    distribution = [(values, Fraction(1, len(contexts))) for values in contexts]
+    return (
+        market,
+        distribution,
+        draw(st.lists(book, min_size=1, max_size=3)),
+        draw(st.integers(1, 8)),
+    )
 
 
 def ratio_to_bound(algorithm: str, instance: Instance) -> float:

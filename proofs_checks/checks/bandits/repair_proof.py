@@ -8,10 +8,10 @@ from math import comb, prod
 import sympy
 import z3
 
-from paybid.proofs_checks.instances.games import REPAIRED
-from paybid.proofs_checks.instances.cases import CONTEXTS, Case
 from paybid.proofs_checks.engine.proving import Identity, Implication, proved
 from paybid.proofs_checks.engine.registry import Scope, exhaustive
+from paybid.proofs_checks.instances.cases import CONTEXTS, Case
+from paybid.proofs_checks.instances.games import REPAIRED
 from paybid.reference import make_learner, strategies
 from paybid.reference.learners import marginals, pairs_of, playable_pairs
 from paybid.spec import formulas, rates
@@ -48,8 +48,8 @@ def exploration_reaches_every_playable_pair(case: Case) -> None:
     market, values = case.market, case.values
     bids = strategies(market, values)
     assert {pair for bid in bids for pair in pairs_of(bid)} == set(playable_pairs(market, values))
-    law = make_learner(market, REPAIRED, eta=1, delta=1).distribution(values)
-    least = min(chance for bid in bids for chance in marginals(law, pairs_of, bid))
+    distribution = make_learner(market, REPAIRED, eta=1, delta=1).distribution(values)
+    least = min(chance for bid in bids for chance in marginals(distribution, pairs_of, bid))
     assert float(least * rates.pair_count(market)) >= 1
 
 
@@ -120,13 +120,13 @@ def _binomials(deep: bool) -> Iterator[tuple[int, Fraction]]:
 def moments_of_x_meet_their_bounds(case: tuple[int, Fraction]) -> None:
     """Step 4, by summing the binomial distribution in fractions."""
     t, mu = case
-    law = [
+    distribution = [
         (comb(t - 1, k) * mu**k * (1 - mu) ** (t - 1 - k), factor(mu, Fraction(k), t))
         for k in range(t)
     ]
-    assert sum(chance * x for chance, x in law) == 1 - (1 - mu) ** t
-    assert sum(chance * x**2 for chance, x in law) <= 2
-    assert sum(chance * (x - 1) ** 2 for chance, x in law) <= 4 / (t * mu)
+    assert sum(chance * x for chance, x in distribution) == 1 - (1 - mu) ** t
+    assert sum(chance * x**2 for chance, x in distribution) <= 2
+    assert sum(chance * (x - 1) ** 2 for chance, x in distribution) <= 4 / (t * mu)
 
 
 @proved(BOTH, "all X, weights in [0, 1], chances of use up to μ, and all M, A and t")

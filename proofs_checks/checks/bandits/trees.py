@@ -9,16 +9,13 @@ from functools import partial
 from itertools import product
 
 from paybid import optimized, reference
-from paybid.proofs_checks.instances.games import (
-    BANDITS,
-    KNOWN,
-    PRINTED,
-    REPAIRED,
-    Branch,
-    Game,
-    expected_regret,
-    record,
-    tree,
+from paybid.proofs_checks.engine.registry import (
+    Result,
+    Scope,
+    check,
+    counterexample,
+    exhaustive,
+    sampled,
 )
 from paybid.proofs_checks.instances.bandit_runs import bandit_runs, given_rates
 from paybid.proofs_checks.instances.baselines import payment
@@ -30,7 +27,17 @@ from paybid.proofs_checks.instances.estimates import (
     hedge_part,
     true_weight,
 )
-from paybid.proofs_checks.engine.registry import Result, Scope, check, counterexample, exhaustive, sampled
+from paybid.proofs_checks.instances.games import (
+    BANDITS,
+    KNOWN,
+    PRINTED,
+    REPAIRED,
+    Branch,
+    Game,
+    expected_regret,
+    record,
+    tree,
+)
 from paybid.reference.hedge import ListedLearner
 from paybid.reference.precision import mp, real
 from paybid.spec import Bid, Budget, Context, Market, Options
@@ -107,15 +114,17 @@ def known_priced_regret_is_that_of_the_estimates(game: Game) -> None:
         lag = dict(regret)
         for branch in branches:
             learner, book = listed(branch), tuple(branch.played.competing)
-            law, estimate = learner.distribution(values), estimator(learner, branch.played)
+            distribution, estimate = learner.distribution(values), estimator(learner, branch.played)
             priced = {
                 bid: real(game.utility(values, bid, book))
                 - learner.dual * real(payment(game, values, bid, book))
-                for bid in law
+                for bid in distribution
             }
-            losses = {bid: estimate(values, bid) for bid in law}
-            earned, lost = (mp.fdot(law.values(), each.values()) for each in (priced, losses))
-            for bid in law:
+            losses = {bid: estimate(values, bid) for bid in distribution}
+            earned, lost = (
+                mp.fdot(distribution.values(), each.values()) for each in (priced, losses)
+            )
+            for bid in distribution:
                 regret[bid] += branch.chance * (priced[bid] - earned)
                 lag[bid] += branch.chance * (lost - losses[bid])
         span = real(1 + market.alpha + 1 / budget.rho)
@@ -129,7 +138,7 @@ def repair_underestimates_a_fixed_bid_by_the_chance_of_never_being_playable(game
     estimators = [(b.chance, estimator(listed(b), b.played)) for b in branches]
     first = listed(branches[0])
 
-    def due(values: Context, prefix: Bid) -> Iterator[Number]:
+    def expected(values: Context, prefix: Bid) -> Iterator[Number]:
         playable = chance_of_existing(first, game.contexts, prefix)
         for t, book in enumerate(game.books, start=1):
             weight = true_weight(first, values, prefix, book)
@@ -139,7 +148,9 @@ def repair_underestimates_a_fixed_bid_by_the_chance_of_never_being_playable(game
     for values, _ in game.contexts:
         for bid in reference.strategies(game.market, values):
             mean = sum(chance * estimate(values, bid) for chance, estimate in estimators)
-            assert agree(mean, sum(sum(due(values, bid[: unit + 1])) for unit in range(len(bid))))
+            assert agree(
+                mean, sum(sum(expected(values, bid[: unit + 1])) for unit in range(len(bid)))
+            )
 
 
 @check(

@@ -1,21 +1,22 @@
-"""Algorithm 2 never overspends, and its dual variable stays in [0, 1/ρ]."""
+"""Algorithm 2's account on symbols, and the cases that its listing leaves open."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import product
 
 import z3
 
-from paybid import optimized, reference
-from paybid.proofs_checks.instances.adversary import HAIR, Audit, MakeLearner, face_adversary
-from paybid.proofs_checks.exhibits.pacing import printed_duals
+from paybid import reference
 from paybid.proofs_checks.engine.proving import Implication, proved
-from paybid.proofs_checks.engine.registry import Result, Scope, check, counterexample, exhaustive
-from paybid.spec import ALGORITHMS, PROTOCOL_ALGORITHMS, Budget, Market, Options, formulas
+from paybid.proofs_checks.engine.registry import counterexample
+from paybid.proofs_checks.exhibits.pacing import printed_duals
+from paybid.spec import Budget, Market, formulas
 
 
-@proved("algorithm-2", "by induction, for every horizon, M, ρ ≥ 0 and choice of bids")
+@proved(
+    ["algorithm-2", "budget-feasibility"],
+    "by induction, for every horizon, M, ρ ≥ 0 and choice of bids",
+)
 def spend_never_passes_the_budget() -> Iterator[Implication]:
     rho, demand, horizon, remaining = z3.Reals("rho demand horizon remaining")
     spent, payment, price, units = z3.Reals("spent payment price units")
@@ -49,47 +50,6 @@ def a_rich_budget_never_binds() -> Iterator[Implication]:
         formulas.may_bid(remaining, demand),
         near_miss=remaining > demand,
     )
-
-
-def _spending_patterns(deep: bool) -> Iterator[tuple[MakeLearner, str, Budget, tuple[int, ...]]]:
-    budgets = [Budget(rho, 4) for rho in ("0", "1/4", "3/8", "1/2", "1")]
-    budgets += [Budget("1/4", 12), Budget(Fraction(1, 2) - HAIR, 4)]
-    makers = (reference.make_learner, optimized.make_learner)
-    return product(makers, PROTOCOL_ALGORITHMS, budgets, product(range(3), repeat=5 if deep else 3))
-
-
-@exhaustive(
-    ["algorithm-2", "eq-17"],
-    Scope(
-        _spending_patterns,
-        lambda deep: (
-            "both implementations of the four algorithms; M = 2, ε = 1, seven budgets, "
-            f"every sequence of {5 if deep else 3} payments"
-        ),
-    ),
-)
-def every_short_run_keeps_to_its_budget(
-    case: tuple[MakeLearner, str, Budget, tuple[int, ...]],
-) -> None:
-    make_learner, algorithm, budget, payments = case
-    values = (Fraction(1), Fraction(1))
-    options = Options(budget=budget, eta="1/10")
-    if "contexts" in ALGORITHMS[algorithm].options:
-        options["contexts"] = [(values, 1)]
-    audit = Audit(make_learner(Market(2, 2, tick=1), algorithm, **options))
-    for units in payments:
-        audit.record(values, (1, 1) if units else (0, 0), audit.book_that_sells(units))
-        audit.verify(values)
-
-
-@check(["algorithm-2", "eq-17", "theorem-4.1-constants"], "sampled")
-def no_adversary_makes_the_reference_overspend(deep: bool) -> Result:
-    return face_adversary(PROTOCOL_ALGORITHMS, reference.make_learner, deep)
-
-
-@check(["algorithm-2", "eq-17", "theorem-4.1-constants"], "sampled")
-def no_adversary_makes_the_optimized_learners_overspend(deep: bool) -> Result:
-    return face_adversary(PROTOCOL_ALGORITHMS, optimized.make_learner, deep)
 
 
 @counterexample("algorithm-2", "M = K = 1, ε = 1/2, v = 1, T = 2, no rivals; ρ = 0 and ρ = 1/2")

@@ -8,10 +8,10 @@ import z3
 from hypothesis import strategies as st
 
 from paybid import optimized
-from paybid.proofs_checks.exhibits.pacing import printed_dual_bound, printed_duals
-from paybid.proofs_checks.instances.plays import dual_regret
 from paybid.proofs_checks.engine.proving import Identity, Implication, proved
 from paybid.proofs_checks.engine.registry import counterexample, sampled
+from paybid.proofs_checks.exhibits.pacing import printed_dual_bound, printed_duals
+from paybid.proofs_checks.instances.plays import dual_regret
 from paybid.spec import Budget, Market, formulas
 from paybid.spec.bounds import dual_bound
 

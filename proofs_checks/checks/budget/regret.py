@@ -6,6 +6,7 @@ from hypothesis import assume
 from hypothesis import strategies as st
 
 from paybid import optimized, reference
+from paybid.proofs_checks.engine.registry import SEED, Result, check, counterexample, sampled
 from paybid.proofs_checks.instances.games import (
     KNOWN,
     PRINTED,
@@ -15,7 +16,6 @@ from paybid.proofs_checks.instances.games import (
     single_unit,
 )
 from paybid.proofs_checks.instances.plays import games, play, primal_bound, tunings
-from paybid.proofs_checks.engine.registry import SEED, Result, check, counterexample, sampled
 from paybid.spec import Budget, Market, Options
 from paybid.spec.bounds import pacing_bound
 
@@ -40,7 +40,7 @@ def paced_primal_regret_stays_under_its_bound(case: Paced) -> float:
     game, options, _ = case
     played = play(game, options)
     [rounds] = played.by_context
-    bound = primal_bound(played.settings, rounds.law.shape[1], len(played.duals))
+    bound = primal_bound(played.settings, rounds.distribution.shape[1], len(played.duals))
     assume(bound <= game.market.demand * SHORT / 2)
     return rounds.regret(played.duals) / bound
 
@@ -59,7 +59,8 @@ def _approximate_regret(game: Game, options: Options, budget: Budget) -> float:
     """The theorem is about a mean. With Σ λ_t(P_t − E P_t), of mean 0, it holds on every run."""
     played = play(game, options)
     earned = played.duals @ played.payments + sum(
-        each.chance * (each.law * each.net(played.duals)).sum() for each in played.by_context
+        each.chance * (each.distribution * each.net(played.duals)).sum()
+        for each in played.by_context
     )
     return float(float(budget.rho * game.optimum()) - earned)
 

@@ -8,11 +8,11 @@ from itertools import combinations, product
 import sympy
 import z3
 
-from paybid.proofs_checks.instances.games import Game, single_unit
-from paybid.proofs_checks.instances.coin_rivals import CoinRivals
-from paybid.proofs_checks.exhibits.lower_bound import least_ratio, low_price, prices_on_grid
 from paybid.proofs_checks.engine.proving import Identity, Implication, proved
 from paybid.proofs_checks.engine.registry import Result, check, counterexample
+from paybid.proofs_checks.exhibits.lower_bound import least_ratio, low_price, prices_on_grid
+from paybid.proofs_checks.instances.coin_rivals import CoinRivals
+from paybid.proofs_checks.instances.games import Game, single_unit
 from paybid.reference import best_bid
 from paybid.spec import Market, formulas
 from paybid.spec.bounds import lower_bound
@@ -36,8 +36,8 @@ def two_scenarios_leave_no_bid_good_in_both() -> Iterator[Identity | Implication
         return formulas.utility_by_unit([1], [bid], [won], alpha)
 
     gaps = mean(low, half + delta) + mean(high, half - delta) - 2 * mean(price, half)
-    due = delta * (1 - alpha * low)
-    yield Implication(tied, gaps >= due, near_miss=gaps > due)
+    expected = delta * (1 - alpha * low)
+    yield Implication(tied, gaps >= expected, near_miss=gaps > expected)
 
     alpha, ratio, demand, root = sympy.symbols("alpha gamma M root", positive=True)
     low = low_price(alpha, ratio)

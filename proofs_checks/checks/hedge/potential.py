@@ -67,8 +67,8 @@ def one_round_path_loss_is_affine_in_utility(max_demand: int) -> Iterator[Identi
         values, prices, won = (sympy.symbols(f"{name}:{demand}") for name in "vbx")
         edges = [formulas.edge_loss(*unit, alpha) for unit in zip(values, prices, won, strict=True)]
         utility = formulas.utility_by_unit(values, prices, won, alpha)
-        due = formulas.path_loss(utility, demand, 1, alpha)
-        yield Identity(sum(edges), due, near_miss=demand - utility, simplify=sympy.cancel)
+        expected = formulas.path_loss(utility, demand, 1, alpha)
+        yield Identity(sum(edges), expected, near_miss=demand - utility, simplify=sympy.cancel)
 
 
 @st.composite
@@ -93,8 +93,13 @@ def hedge_obeys_its_second_order_bound(rounds: list[tuple[Fraction, list[Fractio
     suffered = second_moments = real(0)
     for rate, (_, fractions) in zip(rates, rounds, strict=True):
         losses = list(map(real, fractions))
-        law = hedge({(path,): total for path, total in enumerate(totals[-1])}, rate).values()
-        mean, second_moment = mp.fdot(law, losses), rate * mp.fdot(law, [x**2 for x in losses])
+        distribution = hedge(
+            {(path,): total for path, total in enumerate(totals[-1])}, rate
+        ).values()
+        mean, second_moment = (
+            mp.fdot(distribution, losses),
+            rate * mp.fdot(distribution, [x**2 for x in losses]),
+        )
         totals.append([total + loss for total, loss in zip(totals[-1], losses, strict=True)])
         step = potential(totals[-1], rate) - potential(totals[-2], rate)
         assert step <= second_moment - mean + ROUNDING, "the potential fell too little"

@@ -7,10 +7,10 @@ from typing import TypeVar
 import sympy
 from sympy import exp
 
-from paybid.proofs_checks.instances.cases import every_context
-from paybid.proofs_checks.exhibits import model as printed
 from paybid.proofs_checks.engine.proving import Identity, proved
 from paybid.proofs_checks.engine.registry import counterexample
+from paybid.proofs_checks.exhibits import model as printed
+from paybid.proofs_checks.instances.cases import every_context
 from paybid.reference.dag import SINK, SOURCE, Dag, Edge, Path, super_dag
 from paybid.reference.pushing import (
     ByEdge,
@@ -53,9 +53,13 @@ def _path_losses(dag: Dag, losses: ByEdge) -> dict[Path, Number]:
     return {path: sum(losses[edge] for edge in path) for path in dag.paths()}
 
 
-def _walk_is_hedge(dag: Dag, chances: ByEdge, law: Mapping[Path, Number]) -> Iterator[Identity]:
+def _walk_is_hedge(
+    dag: Dag, chances: ByEdge, distribution: Mapping[Path, Number]
+) -> Iterator[Identity]:
     for path in dag.paths():
-        yield Identity(path_chance(chances, path), law[path], law[path] * NEXT_RATE, _cleared)
+        yield Identity(
+            path_chance(chances, path), distribution[path], distribution[path] * NEXT_RATE, _cleared
+        )
 
 
 @proved(["claim-1", "eq-21"], "up to {size} paths; any losses and any two rates", size=(4, 8))
@@ -69,8 +73,8 @@ def hedge_updates_from_its_last_distribution(size: int) -> Iterator[Identity]:
         last = {path: exp(-RATE * before[path]) / normalizer for path in paths}
         tempered = [last[path] ** power * exp(-NEXT_RATE * latest[path]) for path in paths]
         totals = {path: before[path] + latest[path] for path in paths}
-        due, stale = _hedge(totals, NEXT_RATE), _hedge(totals, RATE)
-        yield Identity(tempered[0] / sum(tempered), due[0], stale[0], _cleared)
+        expected, stale = _hedge(totals, NEXT_RATE), _hedge(totals, RATE)
+        yield Identity(tempered[0] / sum(tempered), expected[0], stale[0], _cleared)
 
 
 @proved(
@@ -119,10 +123,10 @@ def weight_pushing_is_hedge_by_induction(size: int) -> Iterator[Identity]:
 
 def _pushed_like(dag: Dag, pushing: WeightPushing, totals: ByEdge) -> Iterator[Identity]:
     """The invariant holds, with Γ of the total losses for G, and so the walk is Hedge."""
-    due = push(dag, {edge: exp(-pushing.rate * totals[edge]) for edge in dag.edges})
+    expected = push(dag, {edge: exp(-pushing.rate * totals[edge]) for edge in dag.edges})
     for edge in dag.edges:
-        yield Identity(pushing.chances[edge], due[edge], due[edge] * RATE, _cleared)
-    yield from _walk_is_hedge(dag, due, _hedge(_path_losses(dag, totals), pushing.rate))
+        yield Identity(pushing.chances[edge], expected[edge], expected[edge] * RATE, _cleared)
+    yield from _walk_is_hedge(dag, expected, _hedge(_path_losses(dag, totals), pushing.rate))
 
 
 @proved("eq-18", "any value, bid, outcome and α")
@@ -169,6 +173,6 @@ def shared_coefficients_are_hedge_by_induction(size: int) -> Iterator[Identity]:
 def without_the_edges_into_the_sink_gamma_vanishes() -> str:
     dag = super_dag(Market(1, 1, "1/2"))
     factors = dict.fromkeys(dag.edges, 1)
-    literal, due = printed.path_sums(dag, factors)[SOURCE], path_sums(dag, factors)[SOURCE]
-    assert literal == 0 < due
-    return f"Γ at the source is {literal}, by which Eq. (48) divides; it should be {due}"
+    literal, expected = printed.path_sums(dag, factors)[SOURCE], path_sums(dag, factors)[SOURCE]
+    assert literal == 0 < expected
+    return f"Γ at the source is {literal}, by which Eq. (48) divides; it should be {expected}"

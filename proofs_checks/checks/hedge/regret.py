@@ -9,11 +9,11 @@ import sympy
 from hypothesis import strategies as st
 
 from paybid.experiments.simulation.bounds import learning_rates
-from paybid.proofs_checks.instances.games import Game, regret_bound, single_unit
-from paybid.proofs_checks.exhibits import coarse_grid
-from paybid.proofs_checks.instances.plays import games, play, primal_bound, tunings
 from paybid.proofs_checks.engine.proving import Identity, proved
 from paybid.proofs_checks.engine.registry import Scope, counterexample, exhaustive, sampled
+from paybid.proofs_checks.exhibits import coarse_grid
+from paybid.proofs_checks.instances.games import Game, regret_bound, single_unit
+from paybid.proofs_checks.instances.plays import games, play, primal_bound, tunings
 from paybid.reference import count_strategies
 from paybid.spec import Budget, Market, Options, rates
 from paybid.spec.bounds import HedgeBounds
@@ -65,7 +65,7 @@ def full_regret_stays_under_its_bound(case: tuple[Game, Options]) -> float:
     game, options = case
     market, played = game.market, play(game, options)
     [rounds] = played.by_context
-    bound = primal_bound(played.settings, rounds.law.shape[1], ROUNDS)
+    bound = primal_bound(played.settings, rounds.distribution.shape[1], ROUNDS)
     assert bound <= min(regret_bound(played.settings, ROUNDS), market.demand * ROUNDS / 4)
     return rounds.regret(played.duals) / bound
 
@@ -106,7 +106,7 @@ def a_coarse_grid_breaks_the_printed_rate_under_a_budget() -> str:
         [only] = played.by_context
         primal_rate = coarse_grid.printed_full_rate(game.market, rounds) / rho
         assert only.regret(played.duals) > rounds / 3 and primal_rate < 2
-        shortfall = rho * float(game.optimum()) - (only.law * only.utility).sum()
+        shortfall = rho * float(game.optimum()) - (only.distribution * only.utility).sum()
         rate = (1 + math.sqrt(rounds)) / rho + primal_rate
         assert shortfall / rate > math.sqrt(rounds) / 5
         found.append(f"{shortfall:.1f} against {rate:.1f}")

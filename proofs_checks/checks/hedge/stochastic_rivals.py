@@ -4,9 +4,9 @@ from fractions import Fraction
 
 import numpy as np
 
+from paybid.proofs_checks.engine.registry import Result, check, counterexample
 from paybid.proofs_checks.instances.coin_rivals import CoinRivals, head_counts, totals
 from paybid.proofs_checks.instances.plays import primal_bound
-from paybid.proofs_checks.engine.registry import Result, check, counterexample
 from paybid.spec import Market, Settings
 
 ZERO_OR_HALF = CoinRivals(Market(1, 1, "1/2", alpha=1), (Fraction(1),), heads=(0,), tails=(1,))
@@ -33,8 +33,8 @@ def random_rivals_cost_a_constant(deep: bool) -> Result:
     two_units = CoinRivals(Market(2, 2, "1/2", 0), (Fraction(1), Fraction(1, 2)), (0, 1), (1, 2))
     instances = [(ZERO_OR_HALF, 0.9), (ZERO_OR_HALF, 0.1), (two_units, 0.5)]
     for rivals, chance in instances:
-        settings, laws = rivals.mean_laws(chance, rounds)
-        by_round = laws @ rivals.gaps(chance)
+        settings, distributions = rivals.mean_distributions(chance, rounds)
+        by_round = distributions @ rivals.gaps(chance)
         ratios.append(by_round.sum() / constant_bound(rivals, chance, settings))
         late_shares.append(by_round[rounds // 2 :].sum() / by_round.sum())
     assert max(ratios) <= 1, f"{max(ratios):.3g} times the constant"
@@ -68,8 +68,8 @@ def tied_bids_cost_a_root_in_hindsight() -> str:
 def rivals_who_know_the_context_cost_a_share_of_every_round() -> str:
     """Only v = 1 has a choice. It always meets heads, yet it learns from tails too."""
     chance, rounds = 0.25, 1600
-    settings, laws = ZERO_OR_HALF.mean_laws(chance, rounds)
-    regret = chance * (laws @ ZERO_OR_HALF.gaps(1)).sum()
-    bound = primal_bound(settings, laws.shape[1], rounds)
+    settings, distributions = ZERO_OR_HALF.mean_distributions(chance, rounds)
+    regret = chance * (distributions @ ZERO_OR_HALF.gaps(1)).sum()
+    bound = primal_bound(settings, distributions.shape[1], rounds)
     assert regret > max(bound, rounds / 9)
     return f"expected regret {regret:.1f} at T = {rounds}, against a bound of {bound:.1f}"

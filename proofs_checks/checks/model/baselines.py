@@ -8,12 +8,12 @@ from itertools import combinations, product
 import z3
 
 from paybid import optimized
-from paybid.proofs_checks.instances.games import Game, single_unit
-from paybid.proofs_checks.instances.baselines import mean_totals, opt, opt_nb, policies
-from paybid.proofs_checks.instances.cases import every_context
-from paybid.proofs_checks.exhibits.opt_readings import opt_almost_surely, opt_per_sequence
 from paybid.proofs_checks.engine.proving import Implication, proved
 from paybid.proofs_checks.engine.registry import Scope, counterexample, exhaustive
+from paybid.proofs_checks.exhibits.opt_readings import opt_almost_surely, opt_per_sequence
+from paybid.proofs_checks.instances.baselines import mean_totals, opt, opt_nb, policies
+from paybid.proofs_checks.instances.cases import every_context
+from paybid.proofs_checks.instances.games import Game, single_unit
 from paybid.reference.dag import Dag, bid_of
 from paybid.spec import Market
 

@@ -8,10 +8,17 @@ import sympy
 import z3
 
 from paybid import optimized, reference
-from paybid.proofs_checks.instances.cases import SMALL, Case, auctions
-from paybid.proofs_checks.exhibits import model as printed
 from paybid.proofs_checks.engine.proving import Identity, Implication, proved
-from paybid.proofs_checks.engine.registry import Result, Scope, check, counterexample, exhaustive, sampled
+from paybid.proofs_checks.engine.registry import (
+    Result,
+    Scope,
+    check,
+    counterexample,
+    exhaustive,
+    sampled,
+)
+from paybid.proofs_checks.exhibits import model as printed
+from paybid.proofs_checks.instances.cases import SMALL, Case, auctions
 from paybid.reference.auction import all_bids, allocate, prices, thresholds
 from paybid.spec import Market, formulas
 
@@ -84,13 +91,17 @@ def thresholds_agree_with_the_sorted_book_for_every_tie_priority(case: Book) -> 
 def the_sum_over_units_and_optimized_clearing_agree_with_the_book(case: Case) -> None:
     market = case.market
     for competing, bid in product(case.history, all_bids(market)):
-        due = reference.clear(market, case.values, bid, competing)
+        expected = reference.clear(market, case.values, bid, competing)
         won = list(map(formulas.wins, bid, thresholds(market, competing)))
         by_unit = formulas.utility_by_unit(case.values, prices(market, bid), won, market.alpha)
-        assert by_unit == due.utility, f"bid {bid}: Eq. (3) gives {by_unit}, the book {due}"
+        assert by_unit == expected.utility, (
+            f"bid {bid}: Eq. (3) gives {by_unit}, the book {expected}"
+        )
         fast = optimized.clear(market, case.values, bid, competing)
-        gaps = [abs(float(ours) - float(theirs)) for ours, theirs in zip(fast, due, strict=True)]
-        assert max(gaps) < SUM_TOLERANCE, f"bid {bid}: optimized {fast}, the book {due}"
+        gaps = [
+            abs(float(ours) - float(theirs)) for ours, theirs in zip(fast, expected, strict=True)
+        ]
+        assert max(gaps) < SUM_TOLERANCE, f"bid {bid}: optimized {fast}, the book {expected}"
 
 
 @counterexample("eq-3", "M = K = 1, ε = 1/2, both bid 1/2, and the rival wins ties")

@@ -1,4 +1,4 @@
-"""Paths are strategies (Theorem 3.1), and how large the DAG is."""
+"""The DAG of Eqs. (4), (5) and (7): its nodes, its edges and its size."""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -6,19 +6,18 @@ from itertools import accumulate, product
 
 import z3
 
-from paybid import optimized, reference
-from paybid.proofs_checks.instances.cases import CONTEXTS, SMALL, Case, auctions
-from paybid.proofs_checks.exhibits import model as printed
+from paybid import optimized
 from paybid.proofs_checks.engine.proving import Implication, proved
-from paybid.proofs_checks.engine.registry import Result, check, counterexample, exhaustive, sampled
+from paybid.proofs_checks.engine.registry import Result, check, counterexample, exhaustive
+from paybid.proofs_checks.exhibits import model as printed
+from paybid.proofs_checks.instances.cases import CONTEXTS, Case
+from paybid.proofs_checks.properties import bijection
 from paybid.reference.auction import all_bids
-from paybid.reference.dag import SOURCE, Dag, Node, bid_of, path_of, super_dag
+from paybid.reference.dag import SOURCE, Dag, Node, bid_of, super_dag
 from paybid.spec import Market, formulas, rates
 
-BIJECTION = ["theorem-3.1", "definition-1", "eq-4", "eq-5", "eq-19"]
 
-
-@proved(BIJECTION, "M ≤ {size}; any values and any grid", size=(6, 16))
+@proved(bijection.IDS, "M ≤ {size}; any values and any grid", size=(6, 16))
 def bids_have_a_path_exactly_when_they_are_a_strategy(size: int) -> Iterator[Implication]:
     for demand in range(1, size + 1):
         values, bid = z3.RealVector("v", demand), z3.RealVector("b", demand)
@@ -31,25 +30,6 @@ def bids_have_a_path_exactly_when_they_are_a_strategy(size: int) -> Iterator[Imp
         summed = z3.And([a == b for a, b in zip(totals, accumulate(bid), strict=True)])
         is_path = z3.And(*nodes, *edges)
         yield Implication([], is_path == z3.And(strategy, summed), z3.And(edges) == is_path)
-
-
-def _paths_are_the_strategies(case: Case) -> None:
-    dag, listed = Dag(case.market, case.values), reference.strategies(case.market, case.values)
-    paths = list(dag.paths())
-    assert tuple(map(bid_of, paths)) == listed, f"paths {list(map(bid_of, paths))}, not {listed}"
-    assert list(map(path_of, listed)) == paths, "Eq. (19) gives other paths"
-    count = optimized.count_strategies(case.market, case.values)
-    assert count == len(listed), f"optimized counts {count} strategies of {len(listed)}"
-
-
-@exhaustive(BIJECTION, CONTEXTS)
-def paths_and_strategies_are_in_bijection_on_every_small_context(case: Case) -> None:
-    _paths_are_the_strategies(case)
-
-
-@sampled(BIJECTION, auctions(max_rounds=0), SMALL, 100)
-def paths_and_strategies_are_in_bijection(case: Case) -> None:
-    _paths_are_the_strategies(case)
 
 
 @exhaustive(["eq-4", "eq-5", "eq-7"], CONTEXTS)
@@ -107,7 +87,7 @@ def the_repair_counts_the_pairs_of_the_super_dag(deep: bool) -> Result:
 @check("figure-1", "exhaustive")
 def the_pictured_dag_has_a_path_for_each_strategy(deep: bool) -> Result:
     case = Case(Market(2, 2, 0.2), (Fraction("0.5"), Fraction("0.05")), [])
-    _paths_are_the_strategies(case)
+    bijection.assert_bijection(case)
     dag = Dag(case.market, case.values)
     bids = list(map(bid_of, dag.paths()))
     assert bids == [(0, 0), (1, 0), (1, 1), (2, 0)], bids

@@ -8,9 +8,9 @@ import sympy
 import z3
 
 from paybid import optimized, reference
-from paybid.proofs_checks.instances.cases import CONTEXTS, Case, every_book
 from paybid.proofs_checks.engine.proving import Identity, Implication, proved
 from paybid.proofs_checks.engine.registry import Result, check, counterexample, exhaustive
+from paybid.proofs_checks.instances.cases import CONTEXTS, Case, every_book
 from paybid.reference.auction import all_bids, prices
 from paybid.spec import Market, formulas
 from paybid.spec.numbers import Number
@@ -91,8 +91,8 @@ def _gap_utilities(demand: Number, tick: Number, alpha: Number) -> tuple[Number,
 def a_cap_for_each_unit_loses_a_factor_of_the_demand() -> Iterator[Identity | Implication]:
     demand, tick, alpha = sympy.symbols("M epsilon alpha")
     flat, _ = _gap_utilities(demand, tick, alpha)
-    due = (1 - alpha) * (demand - 2 * demand * (demand - 1) * tick)
-    yield Identity(flat, due, due / (1 - alpha), sympy.expand)
+    expected = (1 - alpha) * (demand - 2 * demand * (demand - 1) * tick)
+    yield Identity(flat, expected, expected / (1 - alpha), sympy.expand)
 
     demand, tick, alpha, unit = z3.Reals("M epsilon alpha j")
     given = [demand >= 1, tick > 0, 20 * demand * tick <= 1, alpha >= 0, alpha < 1]

@@ -1,17 +1,19 @@
-"""The optimized bandit learners have the reference's law, and every sampler draws from it."""
+"""The optimized learners have the reference's distribution, and every sampler draws from it."""
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import product
 from random import Random
 
 from hypothesis import strategies as st
 
 from paybid import optimized, reference
-from paybid.proofs_checks.instances.games import BANDITS, KNOWN, PRINTED, REPAIRED, record
-from paybid.proofs_checks.instances.bandit_runs import bandit_runs, given_rates
-from paybid.proofs_checks.instances.cases import SMALL, Round, Run, budgets
 from paybid.proofs_checks.engine.registry import Result, sampled, statistical
 from paybid.proofs_checks.engine.sampling import assert_drawn_from, opened_bids
+from paybid.proofs_checks.instances.bandit_runs import bandit_runs, given_rates
+from paybid.proofs_checks.instances.cases import SMALL, Round, Run, budgets, runs
+from paybid.proofs_checks.instances.games import BANDITS, KNOWN, PRINTED, REPAIRED, record
+from paybid.reference import dag_learner
 from paybid.reference.auction import all_bids
 from paybid.reference.cover import path_cover, sample_cover
 from paybid.reference.dag import Dag, bid_of
@@ -21,7 +23,9 @@ from paybid.spec import Budget, Learner, Market
 # The bar that other implementations must meet. Each round can multiply a rounding error of 10⁻¹⁶
 # by η over a chance, which is why these runs keep to plausible bids.
 FLOAT_TOLERANCE = 1e-9
-SCOPE = f"{SMALL}, up to 6 rounds and 3 contexts, constant and decreasing rates"
+SCOPE = (
+    f"{SMALL}, up to 6 rounds and 3 contexts, constant and falling rates, with and without a budget"
+)
 
 
 def side_by_side(run: Run) -> Iterator[tuple[ListedLearner, Learner]]:
@@ -35,63 +39,82 @@ def side_by_side(run: Run) -> Iterator[tuple[ListedLearner, Learner]]:
         yield naive, fast
 
 
-def assert_same_law(run: Run) -> None:
+def assert_same_distribution(run: Run, tolerance: float = FLOAT_TOLERANCE) -> None:
     bids = all_bids(run.market)
     unseen = [] if run.algorithm == KNOWN else [(Fraction(4, 5),) * run.market.demand]
     for naive, fast in side_by_side(run):
         assert (fast.stopped, fast.remaining) == (naive.stopped, naive.remaining)
-        assert abs(float(fast.dual) - naive.dual) <= FLOAT_TOLERANCE, (fast.dual, naive.dual)
+        assert abs(float(fast.dual) - naive.dual) <= tolerance, (fast.dual, naive.dual)
         for values in *dict(run.contexts), *unseen:
-            law = naive.distribution(values)
+            distribution = naive.distribution(values)
             for bid, chance in zip(bids, fast.probabilities(values, bids), strict=True):
-                due = float(law.get(bid, 0))
-                assert abs(chance - due) <= FLOAT_TOLERANCE, (
-                    f"after {fast.rounds} rounds {bid} has chance {chance}, not {due}"
+                expected = float(distribution.get(bid, 0))
+                assert abs(chance - expected) <= tolerance, (
+                    f"after {fast.rounds} rounds {bid} has chance {chance}, not {expected}"
                 )
 
 
-def law_runs(algorithm: str, paced: bool) -> st.SearchStrategy[Run]:
-    """Half of the budgets last long enough for λ to move, and to weigh on later rounds."""
+def distribution_runs(algorithm: str) -> st.SearchStrategy[Run]:
+    """Half have a budget, and half of those last long enough for λ to weigh on later rounds."""
     lasting = st.builds(Budget, st.sampled_from(["1/10", "1/4"]), st.just(40))
-    return bandit_runs([algorithm], lasting | budgets() if paced else st.none(), max_rounds=6)
+    return bandit_runs(
+        [algorithm],
+        st.booleans().flatmap(lambda paced: lasting | budgets() if paced else st.none()),
+        max_rounds=6,
+    )
 
 
 KNOWN_IDS = ["theorem-3.3-constants", "eq-11", "eq-12", "eq-29"]
 PRINTED_IDS = ["theorem-d.2-corrected", "algorithm-6-gains", "eq-14", "eq-15", "eq-30", "eq-31"]
 
 
-@sampled(KNOWN_IDS, law_runs(KNOWN, paced=False), SCOPE, examples=25)
-def optimized_known_has_the_reference_law(run: Run) -> None:
-    assert_same_law(run)
+@sampled([*KNOWN_IDS, "algorithm-2"], distribution_runs(KNOWN), SCOPE)
+def optimized_known_has_the_reference_distribution(run: Run) -> None:
+    assert_same_distribution(run)
 
 
-@sampled([*KNOWN_IDS, "algorithm-2"], law_runs(KNOWN, paced=True), SCOPE, examples=25)
-def optimized_known_has_the_reference_law_under_a_budget(run: Run) -> None:
-    assert_same_law(run)
+@sampled([*PRINTED_IDS, "algorithm-2", "eq-35"], distribution_runs(PRINTED), SCOPE)
+def optimized_printed_has_the_reference_distribution(run: Run) -> None:
+    assert_same_distribution(run)
 
 
-@sampled(PRINTED_IDS, law_runs(PRINTED, paced=False), SCOPE, examples=25)
-def optimized_printed_has_the_reference_law(run: Run) -> None:
-    assert_same_law(run)
+@sampled(["repair-1", "repair-1-budget", "algorithm-2"], distribution_runs(REPAIRED), SCOPE)
+def optimized_repair_has_the_reference_distribution(run: Run) -> None:
+    assert_same_distribution(run)
 
 
-@sampled([*PRINTED_IDS, "algorithm-2", "eq-35"], law_runs(PRINTED, paced=True), SCOPE, examples=25)
-def optimized_printed_has_the_reference_law_under_a_budget(run: Run) -> None:
-    assert_same_law(run)
+@sampled(["algorithm-2", "eq-16", "eq-17"], runs(["full"], budgets(), max_rounds=6), SCOPE, 80)
+def optimized_full_learner_paces_as_the_reference_does(run: Run) -> None:
+    assert_same_distribution(
+        run, tolerance=1e-12
+    )  # No chance is divided by, so no error is multiplied.
 
 
-@sampled("repair-1", law_runs(REPAIRED, paced=False), SCOPE, examples=25)
-def optimized_repair_has_the_reference_law(run: Run) -> None:
-    assert_same_law(run)
-
-
-@sampled(["repair-1-budget", "algorithm-2"], law_runs(REPAIRED, paced=True), SCOPE, examples=25)
-def optimized_repair_has_the_reference_law_under_a_budget(run: Run) -> None:
-    assert_same_law(run)
+@statistical(["lemma-c.1", "eq-20", "algorithm-1"])
+def every_sampler_draws_from_hedge(deep: bool, seed: int, false_alarm: float) -> Result:
+    market, values = Market(3, 4, "1/3", "1/2"), (Fraction(1), Fraction(1, 2), Fraction(1, 4))
+    hedge, pushing, fast = learners = [
+        side.make_learner(market, "full", eta=2, seed=seed)
+        for side in (reference, dag_learner, optimized)
+    ]
+    for learner, book in product(learners, ([3, 2, 1, 1], [2, 2, 0], [4, 3, 2, 1])):
+        learner.record(values, (0, 0, 0), competing=book)
+    draws, distribution = 50_000 if deep else 5_000, hedge.distribution(values)
+    samples = {
+        "Algorithm 1": pushing.sample(values, 2 * draws),
+        "reference.sample": hedge.sample(values, 10 * draws),
+        "optimized.sample": fast.sample(values, 10 * draws),
+        "optimized.bid": opened_bids(fast, values, draws),
+    }
+    assert_drawn_from(distribution, samples, false_alarm)
+    scope = f"four samplers, M = 3, ε = 1/3, {len(distribution)} strategies, after three rounds"
+    return Result(sum(map(len, samples.values())), scope)
 
 
 @statistical(["algorithm-4", "eq-31", "theorem-3.3-constants", "theorem-d.2-corrected", "repair-1"])
-def bandit_samplers_draw_from_their_laws(deep: bool, seed: int, false_alarm: float) -> Result:
+def bandit_samplers_draw_from_their_distributions(
+    deep: bool, seed: int, false_alarm: float
+) -> Result:
     market, draws = Market(3, 3, "1/3", "1/2"), 40_000 if deep else 4_000
     rich, poor = (Fraction(1), Fraction(1, 2), Fraction(1, 4)), (Fraction(1, 2),) * 3
     contexts = [(rich, Fraction(2, 3)), (poor, Fraction(1, 3))]

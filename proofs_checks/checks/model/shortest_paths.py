@@ -7,17 +7,14 @@ from random import Random
 import sympy
 import z3
 
-from paybid import optimized, reference
-from paybid.proofs_checks.instances.cases import SMALL, SMALLEST_AUCTIONS, Case, auctions
+from paybid import optimized
 from paybid.proofs_checks.engine.proving import Identity, Implication, proved
-from paybid.proofs_checks.engine.registry import SEED, Result, check, exhaustive, sampled
-from paybid.reference.dag import Dag, bid_of, path_of
+from paybid.proofs_checks.engine.registry import SEED, Result, check
+from paybid.proofs_checks.instances.cases import Case
+from paybid.proofs_checks.properties import path_weight
+from paybid.reference.dag import Dag, bid_of
 from paybid.reference.pushing import path_sums
 from paybid.spec import Market, formulas
-
-# Under a hundred terms of size at most 1 are added in floats, which is off by under 10⁻¹².
-TOTAL_TOLERANCE = 1e-11
-WEIGHTS = ["theorem-3.1", "eq-6", "eq-10"]
 
 
 @proved("eq-10", "any value, bid and α in [0, 1], won or lost")
@@ -29,7 +26,7 @@ def an_edge_loss_lies_between_zero_and_one() -> Iterator[Implication]:
         yield Implication(ranges, z3.And(loss >= 0, loss <= 1), loss < 1)
 
 
-@proved(WEIGHTS, "M, T ≤ {size}; any values, bids, outcomes and α", size=(3, 6))
+@proved(path_weight.IDS, "M, T ≤ {size}; any values, bids, outcomes and α", size=(3, 6))
 def a_path_weighs_an_affine_function_of_its_utility(size: int) -> Iterator[Identity]:
     alpha = sympy.Symbol("alpha")
     for demand in range(1, size + 1):
@@ -39,8 +36,8 @@ def a_path_weighs_an_affine_function_of_its_utility(size: int) -> Iterator[Ident
             won = sympy.symbols(f"won{rounds}_:{demand}")
             weight += sum(map(formulas.edge_loss, values, bid, won, [alpha] * demand))
             utility += formulas.utility_by_unit(values, bid, won, alpha)
-            due = formulas.path_loss(utility, demand, rounds, alpha)
-            yield Identity(weight, due, due * (1 + alpha), sympy.cancel)
+            expected = formulas.path_loss(utility, demand, rounds, alpha)
+            yield Identity(weight, expected, expected * (1 + alpha), sympy.cancel)
 
 
 @proved("theorem-3.1", "every M, T and α")
@@ -50,43 +47,6 @@ def the_lighter_path_has_the_higher_utility() -> Iterator[Implication]:
     yield Implication(
         [alpha >= 0], (one < other) == (first > second), (one < other) == (first < second)
     )
-
-
-def _best_bids_agree(case: Case, dag: Dag, best: Fraction | float) -> None:
-    weights = dag.total_losses(case.history)
-    lightest = formulas.path_loss(best, case.market.demand, len(case.history), case.market.alpha)
-    fast = optimized.best_bid(case.market, case.values, case.history)
-    for name, path in [("the DAG", dag.shortest_path(weights)), ("optimized", path_of(fast.bid))]:
-        assert set(path) <= set(weights), f"{name} overbids with {bid_of(path)}"
-        assert sum(weights[edge] for edge in path) == lightest, (
-            f"{name}: {bid_of(path)} is not best"
-        )
-    assert abs(float(fast.utility - best)) < TOTAL_TOLERANCE, f"optimized gives {fast}, not {best}"
-
-
-def _utility(case: Case, bid: tuple[int, ...]) -> Fraction | float:
-    outcomes = (reference.clear(case.market, case.values, bid, row) for row in case.history)
-    return sum((outcome.utility for outcome in outcomes), Fraction(0))
-
-
-def _weights_follow_utility(case: Case) -> None:
-    market, dag = case.market, Dag(case.market, case.values)
-    weights = dag.total_losses(case.history)
-    for path in dag.paths():
-        utility = _utility(case, bid_of(path))
-        due = formulas.path_loss(utility, market.demand, len(case.history), market.alpha)
-        assert sum(weights[edge] for edge in path) == due, f"bid {bid_of(path)} should weigh {due}"
-    _best_bids_agree(case, dag, reference.best_bid(market, case.values, case.history).utility)
-
-
-@exhaustive(WEIGHTS, SMALLEST_AUCTIONS)
-def the_shortest_path_is_a_best_bid_in_every_smallest_auction(case: Case) -> None:
-    _weights_follow_utility(case)
-
-
-@sampled(WEIGHTS, auctions(), f"{SMALL}, T ≤ 4, in fractions", 100)
-def path_weights_follow_utility_and_the_shortest_path_is_a_best_bid(case: Case) -> None:
-    _weights_follow_utility(case)
 
 
 @check("theorem-3.1", "sampled")
@@ -101,6 +61,6 @@ def optimized_matches_the_dag_on_larger_markets(deep: bool) -> Result:
         case, dag = Case(market, tuple(values), history), Dag(market, values)
         paths = max(path_sums(dag, dict.fromkeys(dag.edges, 1)).values())
         assert optimized.count_strategies(market, map(float, values)) == paths, case
-        best = _utility(case, bid_of(dag.shortest_path(dag.total_losses(history))))
-        _best_bids_agree(case, dag, best)
+        best = case.utility(bid_of(dag.shortest_path(dag.total_losses(history))))
+        assert case.utility(path_weight.optimized_best_bid(case)) == best, case
     return Result(count, "M from 4 to 7, ε = 0.1 or 0.15, T = 5")

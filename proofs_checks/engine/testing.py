@@ -1,0 +1,30 @@
+"""Checks as pytest tests. `PAYBID_DEEP=1` widens every scope, and takes fresh seeds."""
+
+import os
+import secrets
+from collections.abc import Callable, Iterable
+
+import pytest
+
+from paybid.proofs_checks.engine.registry import Check
+
+
+def as_test(checks: Iterable[Check]) -> Callable[..., None]:
+    """A test to assign to a name that starts with `test`, with one case for each check.
+
+    A case's id holds the check's file, name and statements, so `pytest -k` finds it by any of them.
+    """
+
+    @pytest.mark.parametrize("claim", list(checks), ids=_test_id)
+    def test(claim: Check) -> None:
+        deep = os.environ.get("PAYBID_DEEP", "") not in ("", "0")
+        seed = secrets.randbits(31) if deep else 0
+        print(f"Repeat: paybid verify {claim.statements[0]}" + f" --deep --seed {seed}" * deep)
+        claim.run(deep, seed)
+
+    return test
+
+
+def _test_id(check: Check) -> str:
+    file = check.function.__module__.rpartition(".")[2]
+    return f"{file}.{check.name}:{','.join(check.statements)}"

@@ -1,0 +1,82 @@
+"""What every reference learner has: a random stream, the rate η_t, and Algorithm 2's account."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from copy import copy
+from fractions import Fraction
+from random import Random
+from typing import Any
+
+from paybid.reference.auction import allocate
+from paybid.reference.budget import Pacer
+from paybid.reference.precision import mp, real
+from paybid.spec import Bid, Context, Feedback, Learner, Numeric, Settings, Values, exact
+from paybid.spec.numbers import Number
+
+Distribution = dict[Bid, Number]
+
+
+class NaiveLearner(Learner):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.random = Random(settings.seed)
+        self.pacer = Pacer(self.market, settings.budget)
+        self._learned: list[tuple[Values, Bid, Feedback]] = []
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The history is made of functions, which pickle refuses, so a copy learns it again."""
+        state = super().__getstate__()
+        return {
+            name: state[name] for name in ("settings", "_learned", "rounds", "open_round", "random")
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        type(self).__init__(self, state["settings"])
+        for values, bid, feedback in state["_learned"]:
+            self._learn(values, bid, feedback)
+            self.rounds += 1
+        super().__setstate__(state)
+
+    @property
+    def stopped(self) -> bool:
+        return self.pacer.stopped
+
+    @property
+    def remaining(self) -> Fraction | None:
+        return self.pacer.remaining
+
+    @property
+    def dual(self) -> Number:
+        return self.pacer.dual
+
+    def rate(self) -> Number:
+        """η_t."""
+        eta = real(self.settings.eta)
+        return eta / mp.sqrt(self.rounds + 1) if self.settings.decay == "sqrt" else eta
+
+    def distribution(self, values: Iterable[Numeric]) -> Distribution:
+        """The distribution of the coming round's bid, to fifty digits."""
+        with self.held():
+            context = tuple(map(exact, self._check_context(values)))
+            return {self._zero_bid: real(1)} if self.stopped else self.law(context)
+
+    @abstractmethod
+    def law(self, values: Context) -> Distribution:
+        """The distribution while the budget lasts."""
+
+    @abstractmethod
+    def remember(self, values: Context, bid: Bid, feedback: Feedback) -> None:
+        """Keep what is needed of the round that is being recorded. λ has not moved yet."""
+
+    def pace(self, payment: Fraction) -> None:
+        self.pacer.pay(payment, self.rounds + 1)
+
+    def _learn(self, values: Values, bid: Bid, feedback: Feedback) -> None:
+        self._learned.append((values, bid, copy(feedback)))
+        self.remember(tuple(map(exact, values)), bid, feedback)
+        won = allocate(self.market, bid, feedback) if self._sees_competing else feedback
+        self.pace(sum(bid[:won]) * self.market.tick)
+
+    def _probabilities(self, values: Values, bids: Sequence[Bid]) -> list[float]:
+        law = self.distribution(values)
+        return [float(law.get(bid, 0)) for bid in bids]
