@@ -35,6 +35,7 @@ lint: $(INSTALLED)
 
 docs: $(INSTALLED)
 	$(BIN)/python -m paybid.proofs_checks.pages docs
+	$(BIN)/python -m tests.docs.interface
 	$(BIN)/python -m tests.soak --table
 
 bench: .venv/external

@@ -42,7 +42,7 @@ def units_won(bid: Bid, to_win: Sequence[int]) -> int:
 
 
 def thresholds(market: Market, history: Iterable[Iterable[int]]) -> Ints:
-    """`round_thresholds` of each round, as a T×M array. A 2-D integer array is the quickest."""
+    """The least bid that wins each unit in each round, as a T×M array; n+1 where none does."""
     history = as_array(history, "history")
     if (
         isinstance(history, np.ndarray)
@@ -65,6 +65,7 @@ def thresholds(market: Market, history: Iterable[Iterable[int]]) -> Ints:
 def clear(
     market: Market, values: Iterable[Numeric], bid: Iterable[int], competing: Iterable[int]
 ) -> Outcome:
+    """What `bid` wins and pays against one round's `competing` bids, both in ticks."""
     context, ticks = check_values(market, values), check_bid(market, bid)
     won = units_won(ticks, round_thresholds(market, check_ticks(competing)))
     value, payment = sum(map(exact, context[:won])), sum(ticks[:won])
@@ -102,7 +103,8 @@ def best_bid(
 
 
 def count_strategies(market: Market, values: Iterable[Numeric]) -> int:
-    """Exactly: counts under coprime moduli are joined by the Chinese remainder theorem."""
+    """The exact number of bids that do not overbid these values."""
+    # Counts under coprime moduli are joined by the Chinese remainder theorem.
     check_size(market)
     _, caps = Grid(market).read(check_values(market, values))
     level, unused = np.zeros((market.demand, market.top_bid + 1)), np.empty(0, np.int64)

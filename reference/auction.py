@@ -49,6 +49,7 @@ def _strategies(market: Market, values: Context) -> tuple[Bid, ...]:
 
 
 def count_strategies(market: Market, values: Iterable[Numeric]) -> int:
+    """The number of bids that do not overbid these values."""
     return len(strategies(market, values))
 
 
@@ -85,6 +86,7 @@ def clear(
     competing: Iterable[int],
     wins_ties: Sequence[bool] | None = None,
 ) -> Outcome:
+    """What `bid` wins and pays. `wins_ties` may say for each rival whether it wins a tie."""
     context, ticks = exact_values(market, values), check_bid(market, bid)
     ahead = None if wins_ties is None else listed(wins_ties, "wins_ties")
     allocation = allocate(market, ticks, check_ticks(competing), ahead)

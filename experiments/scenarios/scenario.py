@@ -57,11 +57,12 @@ class Scenario:
 
     @property
     def budget(self) -> Budget | None:
+        """The budget of ρ over the horizon, if there is one."""
         return None if self.rho is None else Budget(self.rho, self.horizon)
 
     @property
     def total_budget(self) -> Fraction | None:
-        """B."""
+        """B = ρ·M·T."""
         if self.budget is None:
             return None
         return Fraction(formulas.total_budget(self.budget.rho, self.market.demand, self.horizon))
@@ -72,7 +73,7 @@ class Scenario:
         return list(self.values.chances.items()) if isinstance(self.values, ListedValues) else None
 
     def draw(self, seed: int) -> "Rounds":
-        """Values, rivals and learners have independent random streams."""
+        """One seed's rounds. Values, rivals and learners have independent random streams."""
         for_values, for_rivals, for_learner = np.random.default_rng(seed).spawn(3)
         phases = self.worlds[seed % len(self.worlds)]
         return Rounds(

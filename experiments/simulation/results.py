@@ -76,6 +76,8 @@ class Summary(NamedTuple):
 
 @dataclass(frozen=True)
 class Simulation:
+    """What `simulate` gives. `runs` has each learner's curves, by seed and checkpoint."""
+
     scenario: Scenario
     seeds: list[int]
     checkpoints: Ints
@@ -99,6 +101,7 @@ class Simulation:
         return all(baseline.kind == "exact" for baseline in self.baselines)
 
     def summary(self, learner: str) -> Summary:
+        """One learner's utility, regret, spend and bound at the horizon, as means over the seeds."""
         runs, count = self.runs[learner], len(self.seeds)
         regrets, utility = runs.regret[:, -1], float(runs.utility[:, -1].mean())
         benchmark = self.optimum_on_draws
@@ -117,6 +120,7 @@ class Simulation:
         )
 
     def write_json(self, path: str | PathLike[str]) -> None:
+        """The summaries, the curves and each seed's benchmarks."""
         scenario = self.scenario
         document = {
             "format": FORMAT,

@@ -4,6 +4,7 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from paybid.experiments.text_tables import table_lines
 from paybid.harness.judge.results import CheckResult, Report
 from paybid.harness.judge.wire import protocol
 from paybid.harness.judge.wire.failures import HEADINGS, MAX_ROWS, Failure
@@ -88,14 +89,8 @@ def _failure_lines(failure: Failure, brief: bool) -> Iterator[str]:
         yield from said
     yield f"{HEADINGS[failure.kind]} at {failure.requests[-1].op}: {failure.message}"
     if failure.rows and not brief:
-        table = [
-            ("", "yours", "expected"),
-            *((row.label, row.yours, row.expected) for row in failure.rows[:MAX_ROWS]),
-        ]
-        first, second = (max(7, *(len(row[column]) for row in table)) for column in (0, 1))
-        yield from (
-            f"{label:<{first}}   {yours:<{second}}   {expected}" for label, yours, expected in table
-        )
+        rows = ((row.label, row.yours, row.expected) for row in failure.rows[:MAX_ROWS])
+        yield from table_lines(rows, ["", "yours", "expected"])
         if len(failure.rows) > MAX_ROWS:
             yield f"...       {len(failure.rows) - MAX_ROWS} more rows"
     for number, mistake in enumerate(failure.mistakes):

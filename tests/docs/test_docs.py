@@ -11,6 +11,7 @@ import pytest
 from typer.testing import CliRunner
 
 from paybid.harness.cli import app
+from tests.docs import interface
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -53,6 +54,10 @@ def test_links_lead_to_files():
     ]
     assert links
     assert [link for link in links if not link.exists()] == []
+
+
+def test_the_interface_page_is_current():
+    assert interface.PAGE.read_text("utf-8") == interface.page(), "run make docs"
 
 
 def test_the_readme_lists_every_page():

@@ -95,7 +95,7 @@ L = math.log(3)  # In the scenario theorem-3.4: three bids, and six edges.
 
 
 @pytest.mark.parametrize(
-    ("learner", "rho", "due"),
+    ("learner", "rho", "expected"),
     [
         ("full:eta=0.5,decay=none", None, 2 * (L / 0.5 + 4 * 0.5)),
         ("full:eta=1", None, 2 * (L * 2 + 1 + 2**-0.5 + 3**-0.5 + 0.5)),

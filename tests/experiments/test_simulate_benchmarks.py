@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from paybid import reference
-from paybid.experiments import Scenario, integer_program, load_scenario
+from paybid.experiments import Scenario, load_scenario
+from paybid.experiments.optimum import integer_program
 from paybid.experiments.optimum.integer_program import budgeted_optimum
 from paybid.experiments.optimum.policies import Hindsight, lagrangian_bound
 from paybid.experiments.scenarios.rivals import ListedRivals, UniformRivals

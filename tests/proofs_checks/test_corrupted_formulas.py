@@ -19,7 +19,8 @@ ROOT = Path(__file__).parents[2]
 MODULES = {"spec/formulas.py": formulas, "spec/rates.py": rates}
 MUTANTS = defaultdict(list)
 for each in all_mutants(ROOT, MODULES):
-    if each.function != "module":
+    # The only truth values are zip's `strict`, which is no part of a formula.
+    if each.function != "module" and each.operator != "ReplaceTrueWithFalse":
         MUTANTS[getattr(MODULES[each.file], each.function)].append(each)
 
 

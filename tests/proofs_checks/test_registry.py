@@ -69,7 +69,7 @@ def test_a_ratio_above_one_fails_with_its_smallest_case(declare):
 RETURNS_THAT_FAIL = [False, np.False_, sympy.false, 7, float("nan"), "wrong", [False], iter([])]
 
 
-@pytest.mark.parametrize("returned", RETURNS_THAT_FAIL, ids=repr)
+@pytest.mark.parametrize("returned", RETURNS_THAT_FAIL)
 @pytest.mark.parametrize(
     "decorator",
     [registry.sampled("eq-1", st.just(0), ""), registry.exhaustive("eq-1", listing(0))],
