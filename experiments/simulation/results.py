@@ -101,7 +101,7 @@ class Simulation:
         return all(baseline.kind == "exact" for baseline in self.baselines)
 
     def summary(self, learner: str) -> Summary:
-        """One learner's utility, regret, spend and bound at the horizon, as means over the seeds."""
+        """One learner's utility, regret, spend and bound at the horizon: means over the seeds."""
         runs, count = self.runs[learner], len(self.seeds)
         regrets, utility = runs.regret[:, -1], float(runs.utility[:, -1].mean())
         benchmark = self.optimum_on_draws

@@ -19,10 +19,9 @@ from paybid.harness.lessons.catalog import FIGURE_1, TWO_CONTEXTS
 from paybid.harness.lessons.instance import Instance, read
 from paybid.harness.lessons.linear_regret import lasting_regret
 from paybid.proofs_checks.instances.games import KNOWN, PRINTED, REPAIRED
-from paybid.reference import make_learner
+from paybid.reference import dag_learner, make_learner
 from paybid.reference.dag import SOURCE, Dag, Node, bid_of, path_of
-from paybid.reference.precision import real
-from paybid.reference.pushing import WeightPushing, path_chance
+from paybid.reference.pushing import path_chance
 from paybid.spec import Market
 
 HORIZON = 10_000
@@ -86,13 +85,14 @@ def dag_paths() -> Plot:
 
 def edge_chances() -> Plot:
     case = read(FIGURE_1)
-    dag, listed = Dag(case.market, case.values), make_learner(case.market, "full", eta=4)
-    pushing, pushed, distributions = WeightPushing(dag, listed.rate()), [], []
+    listed = make_learner(case.market, "full", eta=4)
+    pushing = dag_learner.make_learner(case.market, eta=4)
+    dag, pushed, hedged = Dag(case.market, case.values), [], []
     for book in islice(cycle(case.books), PUSHED_ROUNDS):
-        pushed.append(pushing.chances)
-        distributions.append(listed.distribution(case.values))
-        listed.record(case.values, case.strategies[0], competing=book)
-        pushing.update({edge: real(loss) for edge, loss in dag.losses(book).items()}, listed.rate())
+        pushed.append(pushing.pushing(case.values).chances)
+        hedged.append(listed.distribution(case.values))
+        for learner in (listed, pushing):
+            learner.record(case.values, case.strategies[0], competing=book)
 
     figure, (by_edge, by_path) = new_figure(2)
     rounds, gaps = range(1, PUSHED_ROUNDS + 1), []
@@ -103,18 +103,10 @@ def edge_chances() -> Plot:
         by_edge.plot(rounds, chances, style, color=colour, label=case.edge(edge))
     for bid, colour in zip(case.strategies, cycle(PALETTE)):
         walked = [path_chance(each, path_of(bid)) for each in pushed]
-        gaps += [
-            abs(chance - distribution[bid])
-            for chance, distribution in zip(walked, distributions, strict=True)
-        ]
+        exact = [each[bid] for each in hedged]
+        gaps += [abs(one - other) for one, other in zip(walked, exact, strict=True)]
         by_path.plot(rounds, list(map(float, walked)), color=colour, label=case.priced(bid))
-        by_path.plot(
-            rounds[::3],
-            [float(distribution[bid]) for distribution in distributions[::3]],
-            "o",
-            color=colour,
-            ms=4,
-        )
+        by_path.plot(rounds[::3], list(map(float, exact[::3])), "o", color=colour, ms=4)
     by_path.plot([], [], "o", color=NEUTRAL, ms=4, label="Hedge over the list")
     for panel, title in (by_edge, "Each edge, from its node"), (by_path, "Each path"):
         panel.set(title=title, xlabel="round", ylabel="chance", ylim=(0, 1.3), yticks=[0, 0.5, 1])

@@ -7,7 +7,15 @@ from pathlib import Path
 
 PAGE = Path(__file__).parents[2] / "docs/interface.md"
 PUBLIC = {
-    "paybid.spec": ["Market", "Budget", "Learner", "Outcome", "BestBid", "InvalidInput", "TooLarge"],
+    "paybid.spec": [
+        "Market",
+        "Budget",
+        "Learner",
+        "Outcome",
+        "BestBid",
+        "InvalidInput",
+        "TooLarge",
+    ],
     "paybid.optimized": None,  # All that it exports.
     "paybid.reference": None,
     "paybid.reference.dag_learner": ["make_learner"],

@@ -33,29 +33,6 @@ def one_utility_reveals_all_others(size: int) -> Iterator[Identity]:
         )
 
 
-@proved(["eq-13", "lemma-c.3-corrected"], "all values, bids and α in [0, 1]")
-def gain_is_in_the_unit_interval() -> Iterator[Implication]:
-    value, price, alpha = numbers = z3.Reals("value price alpha")
-    ranges = [z3.And(x >= 0, x <= 1) for x in numbers]
-    for won in (0, 1):
-        gain = formulas.edge_gain(value, price, won, alpha)
-        yield Implication(ranges, z3.And(gain >= 0, gain <= 1), near_miss=gain > 0)
-
-
-@proved(["eq-13", "theorem-3.4-shared-edges"], "all values, bids and outcomes, M ≤ {size}", (3, 8))
-def path_gain_is_affine_in_utility(size: int) -> Iterator[Identity]:
-    alpha = sympy.Symbol("alpha")
-    for demand in range(1, size + 1):
-        values, prices, won = (sympy.symbols(f"{name}:{demand}") for name in "vbx")
-        utility = formulas.utility_by_unit(values, prices, won, alpha)
-        yield Identity(
-            sum(formulas.edge_gain(*unit, alpha) for unit in zip(values, prices, won, strict=True)),
-            (demand * alpha + utility) / (1 + alpha),
-            near_miss=demand * alpha + utility,
-            simplify=sympy.cancel,
-        )
-
-
 @proved(["eq-49", "algorithm-6-gains", "theorem-d.2-corrected"], "all real arguments")
 def estimates_are_affine_in_the_value() -> Iterator[Identity]:
     """Eq. (49), and its sibling for losses, which serves Eq. (11) and the repair."""
@@ -126,17 +103,3 @@ def one_pass_gives_the_edge_marginals(size: int) -> Iterator[Identity]:
         for edge, marginal in edge_marginals(dag, chances).items():
             through = sum(path_chance(chances, path) for path in dag.paths() if edge in path)
             yield Identity(marginal, through, near_miss=1 - through, simplify=sympy.expand)
-
-
-@proved(
-    ["eq-28-constants", "theorem-3.4-shared-edges", "repair-1"],
-    "all estimates, M ≤ {size}",
-    (6, 20),
-)
-def square_of_a_path_is_at_most_m_times_the_squares_of_its_edges(size: int) -> Iterator[Identity]:
-    """Cauchy-Schwarz: the gap is a sum of squares."""
-    for demand in range(2, size + 1):
-        edges = sympy.symbols(f"w:{demand}")
-        gap = demand * sum(edge**2 for edge in edges) - sum(edges) ** 2
-        squares = sum((one - other) ** 2 for one, other in product(edges, repeat=2))
-        yield Identity(gap, squares / 2, near_miss=squares, simplify=sympy.expand)

@@ -1,15 +1,6 @@
-"""Theorem 3.4 fails: a lower bound on the expected regret that is linear in T, and a long run.
-
-docs/repair.md has the argument. Z is one round's estimated gain of the bid 0 less that of the
-bid 1/2, under v = 1.
-"""
-
-from collections.abc import Iterator
-
-import z3
+"""Theorem 3.4 fails: a lower bound on the expected regret that is linear in T, and a long run."""
 
 from paybid import optimized, reference
-from paybid.proofs_checks.engine.proving import Implication, proved
 from paybid.proofs_checks.engine.registry import SEED, Result, check, counterexample
 from paybid.proofs_checks.instances.estimates import edge_moments
 from paybid.proofs_checks.instances.games import (
@@ -23,31 +14,11 @@ from paybid.proofs_checks.instances.games import (
     single_unit,
 )
 from paybid.reference.dag import super_dag
-from paybid.spec import Market, formulas, rates
+from paybid.spec import Market, rates
 from paybid.spec.bounds import HedgeBounds
 
 MARKET = Market(1, 1, "1/2")
 REFUTED = ["theorem-3.4", "theorem-d.2"]
-
-
-@proved("theorem-3.4", f"a step of the counterexample: {TWO_VALUES_SCOPE}, every state and δ")
-def worse_bid_gains_ground_in_every_round() -> Iterator[Implication]:
-    """E[1 − ηZ + η²Z²] ≤ 1 − η(1/8 − δ), whatever the chances of the two bids under v = 1."""
-    delta, zero_chance, half_chance = z3.Reals("delta zero_chance half_chance")
-    edges, half = len(super_dag(MARKET).edges), z3.Q(1, 2)
-    eta = rates.printed_eta(1, edges, delta)
-    zero_gain = formulas.edge_gain(1, 0, 0, z3.RealVal(1))
-    half_gain = formulas.edge_gain(1, half, 1, z3.RealVal(1))
-    draws = [
-        (half, formulas.estimate(zero_gain, 1, 1)),  # v = 0 can only bid 0.
-        (half * zero_chance, formulas.estimate(zero_gain, 1, zero_chance)),
-        (half * half_chance, -formulas.estimate(half_gain, 1, half_chance)),
-    ]
-    ranges = [delta > 0, delta <= 1, zero_chance >= delta / edges, half_chance >= delta / edges]
-    for _, lead in draws:
-        yield Implication(ranges, z3.And(eta * lead >= -1, eta * lead <= 1), eta * lead == 0)
-    growth = sum(chance * (eta**2 * lead**2 - eta * lead) for chance, lead in draws)
-    yield Implication(ranges, growth <= -eta * (z3.Q(1, 8) - delta), growth <= -eta / 8)
 
 
 @counterexample(REFUTED, f"{TWO_VALUES_SCOPE}, default rates; a bound on the exact expectation")

@@ -10,7 +10,7 @@ from itertools import cycle, islice
 from hypothesis import strategies as st
 
 from paybid import optimized
-from paybid.proofs_checks.engine.registry import SEED, Result, check, sampled
+from paybid.proofs_checks.engine.registry import SEED, sampled
 from paybid.proofs_checks.instances.games import (
     KNOWN,
     PRINTED,
@@ -20,10 +20,9 @@ from paybid.proofs_checks.instances.games import (
     Game,
     regret_bound,
     regret_of_run,
-    single_unit,
 )
 from paybid.reference import strategies
-from paybid.spec import Budget, Market, Options
+from paybid.spec import Market, Options
 
 # The horizon grows until the bound is this share of M·T. Bidding uniformly at random loses a
 # half of M·T on the first instance that Hypothesis tries, so a learner must learn to pass.
@@ -88,23 +87,3 @@ def printed_regret_stays_under_its_bound_on_shared_edges(instance: Instance) -> 
 @sampled("repair-1", instances(("0", "1/10")), f"{RUNS}, α ≤ 1/10", examples=6)
 def repaired_regret_stays_under_its_bound(instance: Instance) -> float:
     return ratio_to_bound(REPAIRED, instance)
-
-
-@check("repair-1-budget", "sampled")
-def repaired_regret_stays_under_its_bound_with_a_budget(deep: bool) -> Result:
-    """Winning whenever it may would cost more than the budget, so λ has work to do."""
-    horizon, rho = 10**6 if deep else 10**5, Fraction(17, 20)
-    contexts = single_unit(("1", "19/20"), ("1/2", "1/20"))
-    game = Game(Market(1, 1, 1, alpha=0), contexts, [(1,)] * horizon)
-    learner = optimized.make_learner(
-        game.market, REPAIRED, budget=Budget(rho, horizon), seed=SEED.get()
-    )
-    regret = regret_of_run(game, learner, SEED.get(), share=rho)
-    bound = regret_bound(learner.settings, horizon)
-    at_random = (rho - Fraction(1, 2)) * game.optimum()
-    assert regret <= bound < at_random, (regret, bound, at_random)
-    return Result(
-        1,
-        f"one run: M = ε = 1, α = 0, ρ = {rho}, v = 1 with chance 19/20, T = {horizon:,}",
-        f"ρ-approximate regret {regret:,.0f} against a bound of {bound:,.0f}",
-    )

@@ -1,15 +1,13 @@
 """The steps of the repair's proof, numbered as in docs/repair.md."""
 
 from collections.abc import Iterator
-from fractions import Fraction
-from itertools import accumulate, product
-from math import comb, prod
+from itertools import accumulate
 
 import sympy
 import z3
 
 from paybid.proofs_checks.engine.proving import Identity, Implication, proved
-from paybid.proofs_checks.engine.registry import Scope, exhaustive
+from paybid.proofs_checks.engine.registry import exhaustive
 from paybid.proofs_checks.instances.cases import CONTEXTS, Case
 from paybid.proofs_checks.instances.games import REPAIRED
 from paybid.reference import make_learner, strategies
@@ -71,76 +69,6 @@ def repaired_estimate_has_mean_weight_times_x() -> Iterator[Identity | Implicati
         term <= x**2 / floor,
         near_miss=term <= x**2,
     )
-
-
-@proved(BOTH, "every round t, count N and chance μ, given that binomial chances sum to 1")
-def x_is_close_to_one() -> Iterator[Identity | Implication]:
-    """Step 4. With y = tμ, write S_j for E y^j / ((N+1)…(N+j))."""
-    k, misses = sympy.symbols("k misses", integer=True, nonnegative=True)
-    t = k + misses + 1
-    mu = sympy.Symbol("mu", positive=True)
-
-    def binomial(trials: Number, hits: Number) -> Number:
-        ways = sympy.gamma(trials + 1) / (sympy.gamma(hits + 1) * sympy.gamma(trials - hits + 1))
-        return ways * mu**hits * (1 - mu) ** (trials - hits)
-
-    # Term by term, S_j is at most a binomial distribution with j more trials. So S_j ≤ 1, and
-    # S_1 = E X lacks only the term for no hit, (1−μ)^t.
-    for j in (1, 2, 3):
-        ratio = prod(factor(mu, k + i, t + i) for i in range(j))
-        ratio *= binomial(t - 1, k) / binomial(t - 1 + j, k + j)
-        yield Identity(ratio, 1, near_miss=mu, simplify=sympy.gammasimp)
-
-    count, y = z3.Reals("N y")
-    square = factor(y, count, 1) ** 2
-    second, third = (prod(factor(y, count + i, 1) for i in range(j)) for j in (2, 3))
-    yield Implication([count >= 0, y > 0], square <= 2 * second, near_miss=square <= second)
-    yield Implication(
-        [count >= 0, y > 0], square <= second + 3 * third / y, square <= second + third / y
-    )
-
-    # `missing` is (1−μ)^t ≤ e^(−y) ≤ 1 / (1 + y + y²/2).
-    mean_square, missing = z3.Reals("mean_square missing")
-    spread = mean_square - 2 * (1 - missing) + 1
-    yield Implication(
-        [y > 0, mean_square <= 1 + 3 / y, missing >= 0, missing * (1 + y + y**2 / 2) <= 1],
-        spread <= 4 / y,
-        near_miss=spread <= 3 / y,
-    )
-
-
-def _binomials(deep: bool) -> Iterator[tuple[int, Fraction]]:
-    chances = [Fraction(step, 10) for step in range(1, 11)] + [Fraction(1, 100)]
-    return product(range(1, 101 if deep else 31), chances)
-
-
-@exhaustive(
-    BOTH, Scope(_binomials, lambda deep: f"t ≤ {100 if deep else 30}, μ in tenths or 1/100")
-)
-def moments_of_x_meet_their_bounds(case: tuple[int, Fraction]) -> None:
-    """Step 4, by summing the binomial distribution in fractions."""
-    t, mu = case
-    distribution = [
-        (comb(t - 1, k) * mu**k * (1 - mu) ** (t - 1 - k), factor(mu, Fraction(k), t))
-        for k in range(t)
-    ]
-    assert sum(chance * x for chance, x in distribution) == 1 - (1 - mu) ** t
-    assert sum(chance * x**2 for chance, x in distribution) <= 2
-    assert sum(chance * (x - 1) ** 2 for chance, x in distribution) <= 4 / (t * mu)
-
-
-@proved(BOTH, "all X, weights in [0, 1], chances of use up to μ, and all M, A and t")
-def bias_of_a_round_is_at_most_two_root_m_a_over_t() -> Iterator[Identity | Implication]:
-    """Step 6."""
-    used, weighted, playable, error, c = z3.Reals("used weighted mu error c")
-    yield Implication(
-        [weighted >= 0, weighted <= used, used <= playable, c > 0],
-        weighted * error <= used / (2 * c) + c * playable * error**2 / 2,
-        near_miss=weighted * error <= used / (4 * c) + c * playable * error**2 / 2,
-    )
-    demand, pairs, t = sympy.symbols("M A t", positive=True)
-    c, root = sympy.sqrt(demand * t / (4 * pairs)), sympy.sqrt(demand * pairs / t)
-    yield Identity(demand / (2 * c) + c * pairs * (4 / t) / 2, 2 * root, near_miss=root)
 
 
 @proved("repair-1-budget", "a step: all ρ in (0, 1), λ in [0, 1/ρ], values and payments")

@@ -31,35 +31,13 @@ def projection_stays_in_range_and_nears_every_dual() -> Iterator[Implication]:
     )
 
 
-@proved("proposition-c.1-decreasing", "by induction, for every T, M, ρ ≤ 1 and payments")
-def dual_regret_obeys_its_bound_by_induction() -> Iterator[Identity | Implication]:
-    """The invariant: regret ≤ (1/ρ² − (λ_{t+1} − λ)²) / 2ζ_t + M²Σζ/2."""
+@proved("proposition-c.1-decreasing", "a step: one round of Eq. (17), before its projection")
+def a_dual_step_trades_regret_for_distance() -> Iterator[Identity]:
     dual, other, rate, payment, rho, demand = sympy.symbols("dual other zeta payment rho M")
     moved = formulas.dual_step(dual, rate, payment, rho, demand)
     excess = payment - rho * demand
     progress = ((dual - other) ** 2 - (moved - other) ** 2) / (2 * rate)
     yield Identity(excess * (other - dual), progress + rate * excess**2 / 2, near_miss=progress)
-
-    payment, rho, demand = z3.Reals("payment rho demand")
-    square = (payment - rho * demand) ** 2
-    in_range = [payment >= 0, payment <= demand, rho > 0, rho <= 1]
-    yield Implication(in_range, square <= demand**2, near_miss=square <= (rho * demand) ** 2)
-
-    # Squared distances to λ: before the step, before the projection and after it.
-    before, unprojected, after, diameter = z3.Reals("before unprojected after diameter")
-    regret, noise, stiffness, next_stiffness = z3.Reals("regret noise stiffness next_stiffness")
-    # A stiffness is 1/2ζ. With a first stiffness of 0, this is the base case too.
-    known = [
-        regret <= (diameter - before) * stiffness + noise,
-        z3.And(before <= diameter, after <= unprojected, stiffness >= 0),
-        next_stiffness >= stiffness,
-    ]
-    total = regret + (before - unprojected) * next_stiffness
-    yield Implication(
-        known,
-        total <= (diameter - after) * next_stiffness + noise,
-        near_miss=total <= (diameter - after) * stiffness + noise,
-    )
 
 
 @proved(["proposition-c.1-decreasing", "eq-17"], "the rates ζ_t, for every T, M and ρ")

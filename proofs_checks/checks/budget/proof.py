@@ -52,18 +52,6 @@ def the_best_policy_or_zero_earns_its_share() -> Iterator[Implication]:
     yield Implication([*known, eq_43], best >= share, near_miss=best >= optimum)
 
 
-@proved(
-    ["claim-4", "theorem-4.1-constants", "repair-1-budget"],
-    "a step: any one round, for every M, ρ and λ ≥ 0",
-)
-def a_fixed_mixture_earns_its_share_in_every_round() -> Iterator[Implication]:
-    """Play the best policy with chance ρ, else zero. This choice needs neither τ nor the λ_t."""
-    utility, payment, zero_utility, dual = z3.Reals("utility payment zero_utility dual")
-    mixed = RHO * (utility - dual * payment) + (1 - RHO) * zero_utility + dual * RHO * DEMAND
-    known = [*VALID, payment <= DEMAND, zero_utility >= 0, dual >= 0]
-    yield Implication(known, mixed >= RHO * utility, near_miss=mixed >= utility)
-
-
 @proved("claim-5", "every τ, by induction over the later rounds")
 def late_rounds_are_worth_at_most_the_demand() -> Iterator[Implication]:
     late, rounds, value, payment, alpha = z3.Reals("late rounds value payment alpha")

@@ -10,6 +10,7 @@ from paybid.proofs_checks.engine.registry import SEED, Result, check, counterexa
 from paybid.proofs_checks.instances.games import (
     KNOWN,
     PRINTED,
+    REPAIRED,
     Game,
     regret_bound,
     regret_of_run,
@@ -99,25 +100,32 @@ def pacing_saves_the_budget_for_the_cheap_rounds(deep: bool) -> Result:
     )
 
 
-@check("theorem-4.1-constants", "sampled")
-def known_contexts_keep_the_approximate_regret_down(deep: bool) -> Result:
+def _paced_bandit(algorithm: str, rounds: int, *rhos: str) -> Result:
     """The bound is on the mean, so single runs are samples and no more."""
-    rounds, ratios = 100_000 if deep else 10_000, []
-    contexts = single_unit(("1", "19/20"), ("1/2", "1/20"))
+    contexts, ratios = single_unit(("1", "19/20"), ("1/2", "1/20")), []
     game = Game(Market(1, 1, 1, alpha=0), contexts, [(1,)] * rounds)
-    for rho in (Fraction(3, 4), Fraction(9, 10), Fraction(99, 100)):
-        options = Options(contexts=contexts, budget=Budget(rho, rounds), seed=SEED.get())
-        learner = optimized.make_learner(game.market, KNOWN, **options)
+    for rho in map(Fraction, rhos):
+        options = Options(budget=Budget(rho, rounds), seed=SEED.get())
+        options["contexts"] = contexts if algorithm == KNOWN else None
+        learner = optimized.make_learner(game.market, algorithm, **options)
         bound = regret_bound(learner.settings, rounds)
         assert bound < (rho - Fraction(1, 2)) * game.optimum(), "bidding at random would pass"
         ratios.append(regret_of_run(game, learner, SEED.get(), share=rho) / bound)
     assert max(ratios) <= 1, f"{max(ratios):.3g} times the bound"
+    scope = f"one run for each ρ in {', '.join(rhos)}: M = ε = 1, α = 0, v = 1 with chance 19/20"
     return Result(
-        len(ratios),
-        "one run of bandit-known for each of ρ = 0.75, 0.9 and 0.99: M = ε = 1, α = 0, "
-        f"v = 1 with chance 19/20, T = {rounds:,}",
-        f"worst ratio to the bound {max(ratios):.3g}",
+        len(rhos), f"{scope}, T = {rounds:,}", f"worst ratio to the bound {max(ratios):.3g}"
     )
+
+
+@check("theorem-4.1-constants", "sampled")
+def known_contexts_keep_the_approximate_regret_down(deep: bool) -> Result:
+    return _paced_bandit(KNOWN, 100_000 if deep else 10_000, "0.75", "0.9", "0.99")
+
+
+@check("repair-1-budget", "sampled")
+def repaired_regret_stays_under_its_bound_with_a_budget(deep: bool) -> Result:
+    return _paced_bandit(REPAIRED, 10**6 if deep else 10**5, "0.85")
 
 
 @counterexample(

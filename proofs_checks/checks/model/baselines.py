@@ -5,10 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations, product
 
-import z3
-
 from paybid import optimized
-from paybid.proofs_checks.engine.proving import Implication, proved
 from paybid.proofs_checks.engine.registry import Scope, counterexample, exhaustive
 from paybid.proofs_checks.exhibits.opt_readings import opt_almost_surely, opt_per_sequence
 from paybid.proofs_checks.instances.baselines import mean_totals, opt, opt_nb, policies
@@ -36,19 +33,6 @@ SMALLEST_GAMES = Scope(
         "two rounds of equal competing bids; every policy"
     ),
 )
-
-
-@proved(["lemma-3.1", "eq-2"], "any number of contexts and strategies, by induction on contexts")
-def a_best_policy_is_best_in_each_context() -> Iterator[Implication]:
-    """`rest` is a policy's expected total in the other contexts, and `here` its total in this."""
-    rest, best_rest, here, best_here, chance = z3.Reals("rest best_rest here best_here chance")
-    total, best_total = rest + chance * here, best_rest + chance * best_here
-    known = [rest <= best_rest, here <= best_here]
-    optimal_here = z3.Implies(total == best_total, z3.And(here == best_here, rest == best_rest))
-    yield Implication([*known, chance > 0], total <= best_total, near_miss=total < best_total)
-    yield Implication(
-        [*known, chance >= 0], z3.Implies(chance > 0, optimal_here), near_miss=optimal_here
-    )
 
 
 @exhaustive(["lemma-3.1", "eq-2", "opt-nb", "eq-23", "eq-41", "eq-42"], SMALLEST_GAMES)

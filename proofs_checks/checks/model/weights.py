@@ -1,7 +1,8 @@
-"""A path's weight is affine in its strategy's utility, so the best bid is a shortest path."""
+"""The edge weights, Eqs. (10), (13), (16) and (35), and what they add up to along a path."""
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import product
 from random import Random
 
 import sympy
@@ -17,26 +18,41 @@ from paybid.reference.pushing import path_sums
 from paybid.spec import Market, formulas
 
 
-@proved("eq-10", "any value, bid and α in [0, 1], won or lost")
-def an_edge_loss_lies_between_zero_and_one() -> Iterator[Implication]:
-    value, price, alpha = z3.Reals("v b alpha")
-    ranges = [z3.And(number >= 0, number <= 1) for number in (value, price, alpha)]
-    for won in (0, 1):
-        loss = formulas.edge_loss(value, price, won, alpha)
-        yield Implication(ranges, z3.And(loss >= 0, loss <= 1), loss < 1)
+@proved(["eq-10", "eq-13", "eq-16", "eq-35"], "every value, bid, α, ρ and λ; both ends are reached")
+def weights_lie_in_the_unit_interval() -> Iterator[Implication]:
+    value, price, alpha, dual, cap = z3.Reals("value price alpha dual cap")
+    in_range = [z3.And(x >= 0, x <= 1) for x in (value, price, alpha)] + [dual >= 0, dual <= cap]
+    plain = [(formula, ()) for formula in (formulas.edge_loss, formulas.edge_gain)]
+    paced = [(formula, (dual, cap)) for formula in (formulas.paced_loss, formulas.paced_gain)]
+    for (formula, pacing), won in product(plain + paced, (0, 1)):
+        weight = formula(value, price, won, alpha, *pacing)
+        yield Implication(in_range, weight >= 0, weight > 0 if won else 2 * weight > 1)
+        yield Implication(in_range, weight <= 1, weight < 1 if won else 2 * weight < 1)
 
 
-@proved(path_weight.IDS, "M, T ≤ {size}; any values, bids, outcomes and α", size=(3, 6))
+@proved(
+    [*path_weight.IDS, "eq-13", "eq-16", "eq-26", "eq-35", "lemma-c.4-constants"],
+    "M, T ≤ {size}; any values, bids, outcomes, α, ρ and λ",
+    size=(3, 6),
+)
 def a_path_weighs_an_affine_function_of_its_utility(size: int) -> Iterator[Identity]:
-    alpha = sympy.Symbol("alpha")
-    for demand in range(1, size + 1):
-        values, bid = sympy.symbols(f"v:{demand}"), sympy.symbols(f"b:{demand}")
-        weight = utility = 0
-        for rounds in range(1, size + 1):
-            won = sympy.symbols(f"won{rounds}_:{demand}")
-            weight += sum(map(formulas.edge_loss, values, bid, won, [alpha] * demand))
-            utility += formulas.utility_by_unit(values, bid, won, alpha)
-            expected = formulas.path_loss(utility, demand, rounds, alpha)
+    alpha, dual, cap = sympy.symbols("alpha dual cap")
+    for demand, rounds in product(range(1, size + 1), repeat=2):
+        # A row for each unit in each round, since all the sums run over both.
+        values, prices = (sympy.symbols(f"{name}:{demand}") * rounds for name in "vb")
+        won = sympy.symbols(f"x:{demand * rounds}")
+        units = list(zip(values, prices, won, strict=True))
+        utility = formulas.utility_by_unit(values, prices, won, alpha)
+        net = utility - dual * sum(price * got for _, price, got in units)
+        loss = formulas.path_loss(utility, demand, rounds, alpha)
+        paced = (demand * rounds - net) / (1 + alpha + cap)
+        for formula, pacing, expected in [
+            (formulas.edge_loss, (), loss),
+            (formulas.edge_gain, (), demand * rounds - loss),
+            (formulas.paced_loss, (dual, cap), paced),
+            (formulas.paced_gain, (dual, cap), demand * rounds - paced),
+        ]:
+            weight = sum(formula(*unit, alpha, *pacing) for unit in units)
             yield Identity(weight, expected, expected * (1 + alpha), sympy.cancel)
 
 
