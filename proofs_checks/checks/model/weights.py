@@ -1,6 +1,6 @@
 """The edge weights, Eqs. (10), (13), (16) and (35), and what they add up to along a path."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import product
 from random import Random
@@ -16,6 +16,7 @@ from paybid.proofs_checks.properties import path_weight
 from paybid.reference.dag import Dag, bid_of
 from paybid.reference.pushing import path_sums
 from paybid.spec import Market, formulas
+from paybid.spec.numbers import Number
 
 
 @proved(["eq-10", "eq-13", "eq-16", "eq-35"], "every value, bid, α, ρ and λ; both ends are reached")
@@ -46,12 +47,13 @@ def a_path_weighs_an_affine_function_of_its_utility(size: int) -> Iterator[Ident
         net = utility - dual * sum(price * got for _, price, got in units)
         loss = formulas.path_loss(utility, demand, rounds, alpha)
         paced = (demand * rounds - net) / (1 + alpha + cap)
-        for formula, pacing, expected in [
+        weights: list[tuple[Callable[..., Number], tuple[Number, ...], Number]] = [
             (formulas.edge_loss, (), loss),
             (formulas.edge_gain, (), demand * rounds - loss),
             (formulas.paced_loss, (dual, cap), paced),
             (formulas.paced_gain, (dual, cap), demand * rounds - paced),
-        ]:
+        ]
+        for formula, pacing, expected in weights:
             weight = sum(formula(*unit, alpha, *pacing) for unit in units)
             yield Identity(weight, expected, expected * (1 + alpha), sympy.cancel)
 
