@@ -46,7 +46,7 @@ class HedgeBounds:
     def repaired(self, pairs: Number) -> Number:
         """Our repair: see docs/repair.md."""
         variance = self.demand * pairs**2 / self.delta
-        bias = (8 if self.dual_cap else 4) * self.sqrt(self.demand * pairs * self.horizon)
+        bias = 4 * self.sqrt(self.demand * pairs * self.horizon)
         return self._span * (self._hedge(variance) + bias) + (1 + self.dual_cap) * self._exploration
 
     def _hedge(self, variance: Number) -> Number:

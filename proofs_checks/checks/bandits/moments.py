@@ -27,7 +27,7 @@ from paybid.spec import Market, rates
 
 
 def assert_repaired_moments(run: Run) -> None:
-    """Steps 2 and 3 of docs/repair.md."""
+    """Step 2 of docs/repair.md."""
     learner, edges = last_round(run)
     limit = rates.pair_count(run.market) / real(learner.settings.delta)
     past = [(played.values, Fraction(1)) for played in run.rounds[: learner.rounds]]

@@ -53,7 +53,7 @@ def exploration_reaches_every_playable_pair(case: Case) -> None:
 
 @proved(BOTH, "every weight in [0, 1], round, count and chance")
 def repaired_estimate_has_mean_weight_times_x() -> Iterator[Identity | Implication]:
-    """Steps 2 and 3, given that the pair is playable. Multiplying by μ removes that condition."""
+    """Step 2, given that the pair is playable. Multiplying by μ removes that condition."""
     weight, chance, playable, earlier, t = sympy.symbols("w p mu N t", positive=True)
     estimate = formulas.estimate(weight, 1, formulas.repaired_chance(chance, earlier + 1, t))
     x = t * playable / (1 + earlier)
@@ -73,7 +73,7 @@ def repaired_estimate_has_mean_weight_times_x() -> Iterator[Identity | Implicati
 
 @proved("repair-1-budget", "a step: all ρ in (0, 1), λ in [0, 1/ρ], values and payments")
 def priced_utility_spans_m_plus_m_over_rho() -> Iterator[Implication]:
-    """Step 8: what one round of exploration can cost in U − λP."""
+    """Step 5: what one round of exploration can cost in U − λP."""
     value, payment, alpha, dual, rho, demand = z3.Reals("V P alpha dual rho M")
     ranges = [rho > 0, rho < 1, dual >= 0, dual * rho <= 1, alpha >= 0, alpha <= 1]
     ranges += [payment >= 0, payment <= value, value <= demand]

@@ -133,7 +133,7 @@ def known_priced_regret_is_that_of_the_estimates(game: Game) -> None:
 
 @exhaustive("repair-1", Scope(games, describe))
 def repair_underestimates_a_fixed_bid_by_the_chance_of_never_being_playable(game: Game) -> None:
-    """Step 6 of docs/repair.md: over the tree, the mean estimate is ω·(1 − (1−μ)^t)."""
+    """Step 3 of docs/repair.md: over the tree, the mean estimate is ω·(1 − (1−μ)^t)."""
     branches = reference_tree(game, REPAIRED)
     estimators = [(b.chance, estimator(listed(b), b.played)) for b in branches]
     first = listed(branches[0])
@@ -204,7 +204,7 @@ def hedge_sides(learner: ListedLearner, values: Context, rounds: list[Round]) ->
     examples=40,
 )
 def hedge_on_estimated_losses_obeys_its_bound_on_every_run(run: Run) -> float:
-    """Step 5 of docs/repair.md."""
+    """Step 4 of docs/repair.md, summed over a run."""
     values, _ = run.contexts[0]
     learner = reference.make_learner(run.market, run.algorithm, **run.options)
     regret, rate, squares = hedge_sides(learner, values, list(run.rounds))
