@@ -4,10 +4,11 @@ BIN := .venv/bin
 PACKAGES := spec reference optimized experiments proofs_checks harness
 
 # The development install is a tree of links, so it is made again when a file comes or goes.
-FILES := $(shell find $(PACKAGES) -type f -not -path '*/__pycache__/*' | sort | cksum | cut -d' ' -f1)
+FILES := $(shell find $(PACKAGES) \( -name __pycache__ -o -name .lake \) -prune -o -type f -print \
+	| sort | cksum | cut -d' ' -f1)
 INSTALLED := .venv/installed-$(FILES)
 
-.PHONY: quick verify test test-deep test-all lint docs bench soak mutants
+.PHONY: quick verify test test-deep test-all proofs lint docs bench soak mutants
 
 verify: $(INSTALLED)
 	$(BIN)/paybid verify
@@ -26,6 +27,13 @@ test-deep: $(INSTALLED)
 # The tests that `test` leaves out. They need Node.js, Chromium and git.
 test-all: .venv/external
 	$(BIN)/pytest -q -n auto -m external
+
+# Checks the Lean proofs, records them, and has the judge check the model that they are about.
+proofs: export PATH := $(if $(shell command -v lake),,$(CURDIR)/.lean/bin:)$(PATH)
+proofs: $(INSTALLED) $(if $(shell command -v lake),,.lean/installed)
+	$(BIN)/python -m paybid.proofs_checks.lean.record
+	cd proofs_checks/lean && lake build --wfail model
+	$(BIN)/paybid check -- proofs_checks/lean/.lake/build/bin/model
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -53,6 +61,13 @@ $(INSTALLED): pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]' --config-settings editable_mode=strict
 	rm -f .venv/installed-*
+	touch $@
+
+.lean/installed:
+	@command -v micromamba >/dev/null || { \
+		echo "The proofs need Lean 4.33. Install elan (https://lean-lang.org/install) or micromamba."; \
+		exit 1; }
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.lean" --channel conda-forge lean4=4.33
 	touch $@
 
 .venv/external: $(INSTALLED)

@@ -77,7 +77,7 @@ def test_from_a_wheel_and_from_a_git_url(tmp_path):
     source, project, tools = tmp_path / "source", tmp_path / "project", tmp_path / "venv/bin"
     for folder in SETUP["package-dir"].values():
         shutil.copytree(
-            ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__")
+            ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__", ".lake")
         )
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, source)

@@ -10,6 +10,7 @@ from typing import Literal
 import msgspec
 
 FOLDER = Path(__file__).resolve().parent
+INDEX_HEADING = "## Index\n"
 
 # The tag of a final theorem checks its axioms. An `example` has no name, and is checked here.
 ESCAPES = re.compile(r"\b(sorry|admit|native_decide|skipKernelTC)\b|\+native|^\s*axiom\b", re.M)
@@ -36,7 +37,7 @@ def read_record(folder: Path = FOLDER) -> Record:
 
 
 def sources(folder: Path = FOLDER) -> dict[str, str]:
-    """The text of each file that the record depends on. An installed package has none of them."""
+    """The text of each file that the record depends on."""
     patterns = "Paybid/**/*.lean", "Record.lean", "lakefile.toml", "lean-toolchain"
     return {
         path.relative_to(folder).as_posix(): path.read_text("utf-8")
@@ -69,5 +70,22 @@ def write_record(folder: Path = FOLDER) -> Record:
     return record
 
 
+def with_index(page: str, record: Record) -> str:
+    """docs/proofs.md, with its last section written from the record."""
+    rows = [
+        f"| `{each.statement_id}` | {each.kind} | `{each.name.removeprefix('Paybid.')}` "
+        f"| {each.claim} |\n"
+        for each in record.theorems
+    ]
+    head = "\n| statement | evidence | theorem | claim |\n|---|---|---|---|\n"
+    return "".join([page[: page.index(INDEX_HEADING)], INDEX_HEADING, head, *rows])
+
+
+def main() -> None:
+    record, page = write_record(), FOLDER.parents[1] / "docs/proofs.md"
+    page.write_text(with_index(page.read_text("utf-8"), record), "utf-8")
+    print(f"Recorded {len(record.theorems)} theorems.")
+
+
 if __name__ == "__main__":
-    print(f"Recorded {len(write_record().theorems)} theorems.")
+    main()

@@ -24,7 +24,7 @@ from tests.mutation.running import first_failure, survey
 HERE = Path(__file__).resolve().parent
 PACKAGES = (*FOLDERS, "experiments", "proofs_checks", "harness")
 LIBRARIES = ("numba", "numpy", "mpmath", "scipy.optimize", "scipy.stats", "sympy", "z3")
-NO_CACHES = shutil.ignore_patterns("__pycache__")
+NO_CACHES = shutil.ignore_patterns("__pycache__", ".lake")
 TARGET = 0.95
 
 kills = Counter()  # By file and test, so that a test that has killed there goes first.

@@ -475,7 +475,8 @@ theorem budgeted_repair_earns_its_share {g : Game R} (hm : g.market.Valid)
     (hc : ValidContexts g.market g.contexts) {rho : R} {T : Nat}
     (budgeted : g.budget = some ⟨rho, T⟩) (hrho : 0 < rho ∧ rho < 1) (rounds : 0 < T) {δ : R}
     (hδ : 0 < δ ∧ δ ≤ 1) (positive : ∀ t, 0 < g.rate (t + 1))
-    (falling : ∀ t, g.rate (t + 2) ≤ g.rate (t + 1)) {policy : Policy R} (valid : IsPolicy g policy) :
+    (falling : ∀ t, g.rate (t + 2) ≤ g.rate (t + 1)) {policy : Policy R}
+    (valid : IsPolicy g policy) :
     let m := g.market; let M : R := m.demand; let A : R := (pairs m).length
     let H := logBids m / g.rate T + M * A * A / δ * ∑ t < T, g.rate (t + 1)
     let pacing := M / rho + 3 * M * sqrt (T : R) / (2 * rho)

@@ -50,7 +50,8 @@ def hello : Json := json% {
 }
 
 def answer (current : IO.Ref (Option Session)) (request : Json) : ExceptT String IO Json := do
-  let session : ExceptT String IO Session := do (← current.get).getDM (throw "no learner is started")
+  let session : ExceptT String IO Session := do
+    (← current.get).getDM (throw "no learner is started")
   let comingBids : ExceptT String IO (Dist Number Bid) := do
     let ⟨c, learner, s⟩ ← session
     return play c learner s (← readValues request)
@@ -62,7 +63,8 @@ def answer (current : IO.Ref (Option Session)) (request : Json) : ExceptT String
     let competing : List Nat ← field request "competing"
     let .exact ticks := payment m bid competing / m.tick | throw "the payment is not exact"
     let earned := utility m (← readValues request) bid competing
-    return json% {allocation: $(allocation m bid competing), payment: $(ticks.floor), utility: $earned}
+    return json% {
+      allocation: $(allocation m bid competing), payment: $(ticks.floor), utility: $earned}
   | "count" =>
     let m : Market Number ← field request "market"
     return json% {count: $(toString (strategies m (← readValues request)).length)}

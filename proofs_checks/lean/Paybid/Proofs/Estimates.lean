@@ -90,7 +90,8 @@ theorem known_estimate_moment (hm : g.market.Valid) (hc : ValidContexts g.market
     (expect (comingRound g (banditKnown g.toSetting g.contexts) s) fun round =>
         f ((banditKnown g.toSetting g.contexts).charge s round v e)) =
       overallEdgeChance g.toSetting g.contexts s e *
-        f (loss g.toSetting s v e (winsNext g s e) / overallEdgeChance g.toSetting g.contexts s e) := by
+        f (loss g.toSetting s v e (winsNext g s e) /
+          overallEdgeChance g.toSetting g.contexts s e) := by
   rw [expect_comingRound]
   refine (expect_congr fun p hp => ?_).trans (expect_mul_right g.contexts _ _)
   rw [play_of_active left]
@@ -133,7 +134,8 @@ theorem printed_edgeChance_ge (hm : c.market.Valid) (hdelta : 0 < delta ∧ delt
     (hv : ValidValues c.market v) (he : e ∈ edges c.market v) :
     delta / (edgeCount c.market v : Nat) ≤ edgeChance c.market (printedBids c delta s v) e := by
   obtain ⟨bid, covering, on⟩ := pathCover_covers hv he
-  have member : (bid, delta * (1 / ((pathCover c.market v).length : R))) ∈ printedBids c delta s v :=
+  have member : (bid, delta * (1 / ((pathCover c.market v).length : R))) ∈
+    printedBids c delta s v :=
     List.mem_append_right _ (mem_scaled.mpr ⟨_, List.mem_map_of_mem covering, rfl⟩)
   refine le_trans (le_of_eq ?_) <|
     le_edgeChance (printed_playsStrategies hm (le_of_lt hdelta.1) hdelta.2 s v hv).isDist member on
@@ -142,13 +144,16 @@ theorem printed_edgeChance_ge (hm : c.market.Valid) (hdelta : 0 < delta ∧ delt
 theorem printed_edgeChance_bounds (hm : c.market.Valid) (hdelta : 0 < delta ∧ delta ≤ 1)
     (hv : ValidValues c.market v) (he : e ∈ edges c.market v) :
     0 < edgeChance c.market (printedBids c delta s v) e ∧
-      1 / edgeChance c.market (printedBids c delta s v) e ≤ (superEdgeCount c.market : Nat) / delta := by
+      1 / edgeChance c.market (printedBids c delta s v) e ≤
+        (superEdgeCount c.market : Nat) / delta := by
   have some : (0 : R) < (edgeCount c.market v : Nat) :=
     cast_pos (Nat.lt_add_right _ (List.length_pos_of_mem he))
   have floor := printed_edgeChance_ge (s := s) hm hdelta hv he
   have positive := div_pos hdelta.1 some
-  refine ⟨Std.lt_of_lt_of_le positive floor, le_trans (div_le_div_left zero_le_one positive floor) ?_⟩
-  refine le_trans (le_of_eq ?_) (div_le_div_right (cast_le (edgeCount_le_super hv)) (le_of_lt hdelta.1))
+  refine ⟨Std.lt_of_lt_of_le positive floor,
+    le_trans (div_le_div_left zero_le_one positive floor) ?_⟩
+  refine le_trans (le_of_eq ?_)
+    (div_le_div_right (cast_le (edgeCount_le_super hv)) (le_of_lt hdelta.1))
   simp only [Field.div_eq_mul_inv, Field.inv_mul, Field.inv_inv, Semiring.one_mul]
   exact CommSemiring.mul_comm _ _
 
@@ -209,7 +214,8 @@ theorem printed_estimate_square (hm : g.market.Valid) (hc : ValidContexts g.mark
     (hdual : 0 ≤ s.dual ∧ s.dual ≤ dualCap g.toSetting) (hv : ValidValues g.market v)
     (he : e ∈ edges g.market v) :
     (expect (comingRound g (banditUnknownPrinted g.toSetting delta) s) fun round =>
-        printedEstimate g.toSetting delta s round v e * printedEstimate g.toSetting delta s round v e) ≤
+        printedEstimate g.toSetting delta s round v e *
+          printedEstimate g.toSetting delta s round v e) ≤
       (superEdgeCount g.market : Nat) / delta := by
   rw [printed_estimate_moment hm hc hdelta left (fun x => x * x) (Semiring.mul_zero 0)]
   refine hc.isDist.expect_le fun p hp => ?_

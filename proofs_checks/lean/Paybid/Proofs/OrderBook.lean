@@ -150,7 +150,8 @@ theorem sum_over_allocation (hm : m.Valid) (sorted : bid.Pairwise (· ≥ ·))
       · rw [show min won (n + 1) = n + 1 by omega, show min won n = n by omega, sum_range_succ,
           Semiring.mul_one]
       · rw [show min won (n + 1) = min won n by omega, Semiring.mul_zero, Semiring.add_zero]
-  rw [← Nat.min_eq_left (length ▸ allocation_le_length : allocation m bid competing ≤ m.demand), upTo]
+  rw [← Nat.min_eq_left (length ▸ allocation_le_length : allocation m bid competing ≤ m.demand),
+    upTo]
   exact sum_congr fun j hj => by
     simp only [indicator, lt_allocation_iff_wins hm sorted length (List.mem_range.mp hj)]
 

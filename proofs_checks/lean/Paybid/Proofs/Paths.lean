@@ -41,7 +41,8 @@ theorem unit_and_bid_of_mem_pathOf (h : e ∈ pathOf m bid) :
 
 theorem nodup_pathOf : (pathOf m bid).Nodup := by
   rw [pathOf, pathFrom_eq_map]
-  exact List.nodup_range.map _ fun i j differ same => differ (by simpa using congrArg Edge.unit same)
+  exact List.nodup_range.map _ fun i j differ same =>
+    differ (by simpa using congrArg Edge.unit same)
 
 @[simp] theorem bidOf_pathFrom (u : Node) (bid : Bid) : bidOf (pathFrom u bid) = bid := by
   induction bid generalizing u with
@@ -198,7 +199,8 @@ theorem mem_edges (hv : ValidValues m v) :
   obtain ⟨rest, hr⟩ := List.exists_mem_of_ne_nil _ <|
     pathsFrom_ne_nil (steps := m.demand - layer - 1) hv (mem_outEdges.mp out).2.2
       (by rw [layer_head out, layer_of_mem_nodes hu]; omega)
-  obtain ⟨path, hp, within⟩ := exists_path_through hu (mem_pathsFrom_succ.mpr ⟨e, out, rest, hr, rfl⟩)
+  obtain ⟨path, hp, within⟩ :=
+    exists_path_through hu (mem_pathsFrom_succ.mpr ⟨e, out, rest, hr, rfl⟩)
   rw [show layer + (m.demand - layer - 1 + 1) = m.demand by omega] at hp
   obtain ⟨bid, hb, rfl⟩ := mem_paths.mp hp
   exact ⟨bid, hb, within List.mem_cons_self⟩
@@ -220,7 +222,8 @@ theorem nodup_nodes (layer : Nat) : (nodes m v layer).Nodup := by
 
 theorem nodup_edges : (edges m v).Nodup := by
   have tail {e u} (h : e ∈ outEdges m v u) := (mem_outEdges.mp h).1
-  refine List.pairwise_flatMap.mpr ⟨fun layer _ => List.pairwise_flatMap.mpr ⟨fun u _ => ?_, ?_⟩, ?_⟩
+  refine List.pairwise_flatMap.mpr
+    ⟨fun layer _ => List.pairwise_flatMap.mpr ⟨fun u _ => ?_, ?_⟩, ?_⟩
   · exact (List.nodup_range.map _ (by simp)).filter _
   · exact (nodup_nodes layer).imp fun differ e he f hf same =>
       differ (by rw [← tail he, ← tail hf, same])
@@ -275,7 +278,8 @@ theorem pathCover_covers (hv : ValidValues m v) (he : e ∈ edges m v) :
   obtain ⟨bid, hb, on⟩ := (mem_edges hv).mp he
   dsimp only
   cases found : (strategies m v).find? _ with
-  | none => exact absurd (by simpa using on) (List.find?_eq_none.mp found bid (mem_strategies.mpr hb))
+  | none =>
+    exact absurd (by simpa using on) (List.find?_eq_none.mp found bid (mem_strategies.mpr hb))
   | some first => simpa using List.find?_some found
 
 theorem pathCover_ne_nil (hm : m.Valid) (hv : ValidValues m v) : pathCover m v ≠ [] := by

@@ -34,7 +34,8 @@ theorem pathSum_eq_sum_over_paths (factor : Edge → R) (steps : Nat) (u : Node)
 
 /-- Eq. (20). -/
 theorem walkFrom_eq (phi : Edge → R) (steps : Nat) (u : Node) :
-    walkFrom m v phi steps u = (pathsFrom m v steps u).map fun path => (path, productOver path phi) := by
+    walkFrom m v phi steps u =
+      (pathsFrom m v steps u).map fun path => (path, productOver path phi) := by
   induction steps generalizing u with
   | zero => rfl
   | succ steps ih =>
@@ -45,7 +46,8 @@ theorem walkFrom_eq (phi : Edge → R) (steps : Nat) (u : Node) :
 theorem pathSum_pos (hv : ValidValues m v) (fits : u.Fits m v) (room : u.layer + steps ≤ m.demand) :
     0 < pathSum m v (fun e => exp (exponent e)) steps u := by
   rw [pathSum_eq_sum_over_paths]
-  exact sum_pos (fun path _ => product_exp path exponent ▸ exp_pos _) (pathsFrom_ne_nil hv fits room)
+  exact sum_pos (fun path _ => product_exp path exponent ▸ exp_pos _)
+    (pathsFrom_ne_nil hv fits room)
 
 theorem push_of_mem_outEdges {e : Edge} (out : e ∈ outEdges m v u)
     (room : u.layer + (steps + 1) = m.demand) :
@@ -123,7 +125,8 @@ def pushedExponent (m : Market R) (v : Values R) (rate : Nat → R) (loss : Nat 
     rate (t + 1) * if t = 0 then 0 else loss t e
 
 theorem pushedChances_succ (loss : Nat → Edge → R) (t : Nat) :
-    pushedChances m v rate loss (t + 1) = push m v fun e => exp (pushedExponent m v rate loss t e) := by
+    pushedChances m v rate loss (t + 1) =
+      push m v fun e => exp (pushedExponent m v rate loss t e) := by
   simp only [pushedExponent, Ring.sub_eq_add_neg, exp_add]
   rfl
 
@@ -165,7 +168,8 @@ theorem walk_pushedChances (hv : ValidValues m v) (positive : ∀ t, 0 < rate (t
 /-! ## Algorithm 5 -/
 
 theorem edgeLoss_affine (competing : List Nat) (e : Edge) :
-    edgeLoss m v competing e = lossSlope m competing e * v e.unit + lossIntercept m competing e := by
+    edgeLoss m v competing e =
+      lossSlope m competing e * v e.unit + lossIntercept m competing e := by
   simp only [edgeLoss, pacedLoss, lossSlope, lossIntercept, Semiring.add_zero, Field.div_eq_mul_inv]
   generalize (1 + m.alpha)⁻¹ = scale
   grind

@@ -20,7 +20,8 @@ def PlaysStrategies (m : Market R) (learner : Learner R) : Prop :=
 
 theorem hedgeBids_overStrategies (hv : ValidValues c.market v) :
     OverStrategies c.market v (hedgeBids c s v) :=
-  ⟨Hedge.isDist_hedge (strategies_ne_nil hv) _ _, fun _ h => mem_strategies.mp (Hedge.mem_hedge h).1⟩
+  ⟨Hedge.isDist_hedge (strategies_ne_nil hv) _ _,
+    fun _ h => mem_strategies.mp (Hedge.mem_hedge h).1⟩
 
 theorem OverStrategies.mix_uniform {usual : Dist R Bid} {explored : List Bid}
     (h : OverStrategies m v usual) (nonempty : explored ≠ [])
@@ -70,7 +71,8 @@ theorem dualCap_nonneg (c : Setting R) : 0 ≤ dualCap c := by
 
 theorem dualCap_of_no_budget (h : c.budget = none) : dualCap c = 0 := by rw [dualCap, h]
 
-theorem project_bounds {cap : R} (h : 0 ≤ cap) (x : R) : 0 ≤ project cap x ∧ project cap x ≤ cap := by
+theorem project_bounds {cap : R} (h : 0 ≤ cap) (x : R) :
+    0 ≤ project cap x ∧ project cap x ≤ cap := by
   unfold project
   grind
 
@@ -187,7 +189,8 @@ theorem reaches_of_mem_states (hc : ValidContexts g.market g.contexts) {t : Nat}
     exact ⟨_, reached.round _ (hc.values context member) played⟩
 
 theorem dual_bounds_of_mem_states (hc : ValidContexts g.market g.contexts) {t : Nat}
-    {p : State R × R} (h : p ∈ states g learner t) : 0 ≤ p.1.dual ∧ p.1.dual ≤ dualCap g.toSetting :=
+    {p : State R × R} (h : p ∈ states g learner t) :
+    0 ≤ p.1.dual ∧ p.1.dual ≤ dualCap g.toSetting :=
   have ⟨_, reached⟩ := reaches_of_mem_states hc h
   reached.dual_bounds
 
