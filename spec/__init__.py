@@ -4,6 +4,7 @@ The paper's formulas are in `paybid.spec.formulas`, its statements in `paybid.sp
 """
 
 from paybid.spec.algorithms import ALGORITHMS, PROTOCOL_ALGORITHMS, Algorithm
+from paybid.spec.bidder import Bidder, MakeBidder
 from paybid.spec.learner import Feedback, Learner
 from paybid.spec.model import BestBid, Bid, Budget, Context, Market, Outcome, Values
 from paybid.spec.numbers import InvalidInput, Numeric, TooLarge, exact
@@ -15,11 +16,13 @@ __all__ = [
     "Algorithm",
     "BestBid",
     "Bid",
+    "Bidder",
     "Budget",
     "Context",
     "Feedback",
     "InvalidInput",
     "Learner",
+    "MakeBidder",
     "Market",
     "Numeric",
     "Options",

@@ -81,6 +81,7 @@ class Scenario:
             *self.values.draw(self.market, self.horizon, for_values),
             draw_competing(self.market, phases, self.horizon, for_rivals),
             learner_seed=int(for_learner.integers(2**31)),
+            budget=self.total_budget,
         )
 
 
@@ -93,6 +94,7 @@ class Rounds:
     picks: Ints
     competing: Ints
     learner_seed: int
+    budget: Fraction | None
 
     @cached_property
     def thresholds(self) -> Ints:
@@ -108,16 +110,20 @@ class Rounds:
         counts = [optimized.win_counts(self.market, history) for _, history in self._by_length()]
         return np.asarray(np.sum(counts, axis=0), np.int64)
 
+    def values(self, span: slice) -> list[list[float]]:
+        rows: list[list[float]] = self.contexts[self.picks[span]].tolist()
+        return rows
+
     def competing_lists(self, span: slice) -> list[list[int]]:
         rows: list[list[int]] = self.competing[span].tolist()
         if (self.competing[span] == ABSENT).any():
             return [[ticks for ticks in row if ticks != ABSENT] for row in rows]
         return rows
 
-    def settle(self, bids: Ints, span: slice = slice(None)) -> tuple[Floats, Ints]:
+    def settle(self, bids: Ints) -> tuple[Floats, Ints]:
         """Eq. (3): the utility of each round's bid, and its payment in ticks."""
-        won = formulas.wins(bids, self.thresholds[span])
-        value, payment = (self.contexts[self.picks[span]] * won).sum(1), (bids * won).sum(1)
+        won = formulas.wins(bids, self.thresholds)
+        value, payment = (self.contexts[self.picks] * won).sum(1), (bids * won).sum(1)
         price = payment * float(self.market.tick)
         return formulas.utility(value, price, float(self.market.alpha)), payment
 

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from paybid.experiments.optimum.policies import Hindsight, best_bids, lagrangian_bound
-from paybid.experiments.scenarios.scenario import Scenario
+from paybid.experiments.scenarios.scenario import Rounds, Scenario
 from paybid.experiments.scenarios.valuations import ListedValues
 from paybid.optimized.compiling import Floats, Ints
 
@@ -32,8 +32,11 @@ class Baseline(NamedTuple):
     """What the benchmark has earned on the drawn contexts at each checkpoint."""
 
 
-def baseline(scenario: Scenario, seed: int, checkpoints: Ints) -> Baseline:
-    market, budget, rounds = scenario.market, scenario.total_budget, scenario.draw(seed)
+def baseline(
+    scenario: Scenario, seed: int, checkpoints: Ints, rounds: Rounds | None = None
+) -> Baseline:
+    """By default against the rounds that `seed` draws."""
+    market, budget, rounds = scenario.market, scenario.total_budget, rounds or scenario.draw(seed)
 
     def on_draws(bids: Ints, dual: float = 0, spend: Fraction = Fraction(0)) -> Floats:
         utility, payment = rounds.settle(bids[rounds.picks])

@@ -1,18 +1,15 @@
 """One learner on one seed's rounds."""
 
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from paybid.experiments.playing import play
+from paybid.experiments.bidders import Named, start_bidder
+from paybid.experiments.playing import Player, play
 from paybid.experiments.scenarios.scenario import Rounds, Scenario
-from paybid.optimized import make_learner
 from paybid.optimized.compiling import Floats, Ints
-from paybid.spec import ALGORITHMS, InvalidInput, Learner, Options
-from paybid.spec.numbers import one_of, refusal
-
-RATES = ("eta", "decay", "delta")
 
 
 class Trace(NamedTuple):
@@ -25,39 +22,32 @@ class Trace(NamedTuple):
     """The round after which less than M was left of the budget."""
 
 
-def build_learner(name: str, scenario: Scenario, seed: int = 0) -> Learner:
-    """`name` is an algorithm, perhaps with rates of its own, as in `full:eta=2,decay=none`."""
-    algorithm, _, rates = name.partition(":")
-    taken = ALGORITHMS[one_of(algorithm, "learner", ALGORITHMS)].options
-    options = Options(horizon=scenario.horizon, budget=scenario.budget, seed=seed)
-    for setting in filter(None, rates.split(",")):
-        key, equals, value = map(str.strip, setting.partition("="))
-        if key not in RATES or not equals:
-            raise refusal(f"a setting of {algorithm}", "eta=, decay= or delta=", setting)
-        options |= cast(Options, {key: value})
-    if "contexts" in taken:
-        if scenario.contexts is None:
-            raise InvalidInput(
-                f"{algorithm} needs a list of contexts, and {scenario.name} has continuous values"
-            )
-        options["contexts"] = scenario.contexts
-    return make_learner(scenario.market, algorithm, **options)
+def build_learner(bidder: Named, scenario: Scenario, seed: int = 0) -> Player:
+    terms: dict[str, Any] = {"budget": scenario.budget, "horizon": scenario.horizon, "seed": seed}
+    return start_bidder(bidder, scenario.market, contexts=scenario.contexts, **terms)
 
 
-def trace(learner: Learner, rounds: Rounds, checkpoints: Ints) -> Trace:
-    """The accounts are kept here, from the bids alone, so an overspend would show."""
-    utilities, payments, duals = [], [], []
-    stopped_after = 0 if learner.stopped else None
-    for start, stop in pairwise([0, *checkpoints.tolist()]):
-        span, bids = slice(start, stop), []
-        values = rounds.contexts[rounds.picks[span]].tolist()
-        for bid in play(learner, rounds.market, values, rounds.competing_lists(span)):
-            bids.append(bid)
-            if stopped_after is None and learner.stopped and learner.rounds < len(rounds.picks):
-                stopped_after = learner.rounds
-        utility, payment = rounds.settle(np.array(bids), span)
-        utilities.append(utility.sum())
-        payments.append(payment.sum())
-        duals.append(float(learner.dual))
-    spend = [float(ticks * rounds.market.tick) for ticks in np.cumsum(payments).tolist()]
-    return Trace(np.cumsum(utilities), np.array(spend), np.array(duals), stopped_after)
+def spans(checkpoints: Ints) -> list[slice]:
+    """The rounds up to each checkpoint, from the one before."""
+    return [slice(*ends) for ends in pairwise([0, *checkpoints.tolist()])]
+
+
+def trace(bidder: Player, rounds: Rounds, checkpoints: Ints) -> Trace:
+    bids, duals = np.empty((len(rounds.picks), rounds.market.demand), np.int64), []
+    for span in spans(checkpoints):
+        bids[span] = list(
+            play(bidder, rounds.market, rounds.values(span), rounds.competing_lists(span))
+        )
+        duals.append(float(bidder.dual))
+    return account(rounds, bids, duals, checkpoints)
+
+
+def account(rounds: Rounds, bids: Ints, duals: Sequence[float], checkpoints: Ints) -> Trace:
+    """The totals come from the bids alone and not from the bidder, so an overspend would show."""
+    market, (utility, payment) = rounds.market, rounds.settle(bids)
+    paid, stopped_after = payment.cumsum(), None
+    if rounds.budget is not None:
+        before_each = paid - payment > min((rounds.budget - market.demand) // market.tick, paid[-1])
+        stopped_after = int(before_each.argmax()) if before_each.any() else None
+    spend = [float(ticks * market.tick) for ticks in paid[checkpoints - 1].tolist()]
+    return Trace(utility.cumsum()[checkpoints - 1], np.array(spend), np.array(duals), stopped_after)

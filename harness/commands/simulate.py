@@ -21,8 +21,9 @@ def command(
             "--learner",
             "-l",
             metavar="NAME",
-            help=f"Repeat for several: {', '.join(ALGORITHMS)}. Rates follow a colon, as in "
-            "full:eta=2,decay=none. [default: the adaptive two, full, bandit-unknown]",
+            help=f"Repeat for several: {', '.join(ALGORITHMS)}, or your own as module:object. "
+            "Rates follow a colon, as in full:eta=2,decay=none. "
+            "[default: the adaptive two, full, bandit-unknown]",
         ),
     ] = None,
     horizon: Annotated[int | None, Option(help="Rounds, in place of the scenario's.")] = None,

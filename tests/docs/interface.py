@@ -11,6 +11,8 @@ PUBLIC = {
         "Market",
         "Budget",
         "Learner",
+        "Bidder",
+        "MakeBidder",
         "Outcome",
         "BestBid",
         "InvalidInput",
@@ -33,7 +35,11 @@ What is not on this page may change in any release."""
 
 def called(name, thing):
     """The call with its defaults, and without the types."""
-    if isinstance(thing, property) or thing.__name__ == "Learner" or is_error(thing):
+    if (
+        isinstance(thing, property)
+        or thing.__name__ in ("Learner", "Bidder", "MakeBidder")
+        or is_error(thing)
+    ):
         return name
     signature = inspect.signature(thing)
     parameters = [
