@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
+from paybid.experiments.scenarios.contest import Contest
 from paybid.experiments.scenarios.scenario import Scenario
 from paybid.experiments.simulation.baseline import Baseline
 from paybid.experiments.simulation.bounds import Bound
@@ -121,8 +122,11 @@ class Simulation:
 
     def write_json(self, path: str | PathLike[str]) -> None:
         """The summaries, the curves and each seed's benchmarks."""
+        _write_json(path, self._document())
+
+    def _document(self) -> dict[str, Any]:
         scenario = self.scenario
-        document = {
+        return {
             "format": FORMAT,
             "scenario": scenario.name,
             "market": asdict(scenario.market),
@@ -135,18 +139,10 @@ class Simulation:
             "benchmarks": [baseline._asdict() for baseline in self.baselines],
             "learners": [self._learner_document(name) for name in self.runs],
         }
-        Path(path).write_bytes(msgspec.json.encode(document, enc_hook=_plain) + b"\n")
 
     def write_csv(self, path: str | PathLike[str]) -> None:
         """A row for each learner, seed and checkpoint."""
-        with Path(path).open("w", newline="", encoding="utf-8") as file:
-            writer = csv.writer(file)
-            writer.writerow(["learner", "seed", "round", *CURVES])
-            for name, runs in self.runs.items():
-                for row, seed in enumerate(self.seeds):
-                    curves = [getattr(runs, curve)[row].tolist() for curve in CURVES]
-                    points = zip(self.checkpoints.tolist(), *curves, strict=True)
-                    writer.writerows([name, seed, *point] for point in points)
+        _write_csv(path, "learner", self.runs, self.seeds, self.checkpoints)
 
     def _learner_document(self, name: str) -> dict[str, Any]:
         runs = self.runs[name]
@@ -157,6 +153,68 @@ class Simulation:
             "stopped_after": runs.stopped_after,
             "curves": curves,
         }
+
+
+@dataclass(frozen=True)
+class ContestResult:
+    """What `simulate_contest` gives. Each array is a total so far, by seed and checkpoint."""
+
+    contest: Contest
+    seeds: list[int]
+    checkpoints: Ints
+    bidders: dict[str, Simulation]
+    """Each bidder's own run. Its regret is against the bids that the others really made."""
+    sold: Floats
+    revenue: Floats
+    welfare: Floats
+    """The value of the units sold, to those who won them."""
+    efficient: Floats
+    """The welfare if every round's units had gone to those who valued them most."""
+
+    @property
+    def runs(self) -> dict[str, Runs]:
+        """Each bidder's curves."""
+        return {name: own.runs[name] for name, own in self.bidders.items()}
+
+    def write_json(self, path: str | PathLike[str]) -> None:
+        """The market's totals, and each bidder's run as `Simulation.write_json` writes it."""
+        document = {"format": FORMAT, "scenario": self.contest.name, "seeds": self.seeds}
+        bidders = [own._document() for own in self.bidders.values()]
+        curves = {"checkpoints": self.checkpoints, **self._totals(), "bidders": bidders}
+        _write_json(path, document | curves)
+
+    def write_csv(self, path: str | PathLike[str]) -> None:
+        """A row for each bidder, seed and checkpoint. The market's totals are in each row."""
+        _write_csv(path, "bidder", self.runs, self.seeds, self.checkpoints, **self._totals())
+
+    def _totals(self) -> dict[str, Floats]:
+        return {name: getattr(self, name) for name in ("sold", "revenue", "welfare", "efficient")}
+
+
+def _write_json(path: str | PathLike[str], document: object) -> None:
+    Path(path).write_bytes(msgspec.json.encode(document, enc_hook=_plain) + b"\n")
+
+
+def _write_csv(
+    path: str | PathLike[str],
+    who: str,
+    named: dict[str, Runs],
+    seeds: list[int],
+    rounds: Ints,
+    **shared: Floats,
+) -> None:
+    with Path(path).open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow([who, "seed", "round", *CURVES, *shared])
+        for name, runs in named.items():
+            # A spreadsheet would run a name that starts like a formula.
+            text = f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name
+            curves = [*(getattr(runs, curve) for curve in CURVES), *shared.values()]
+            for row, seed in enumerate(seeds):
+                points = zip(
+                    rounds.tolist(), *(curve[row].tolist() for curve in curves), strict=True
+                )
+                writer.writerows([text, seed, *point] for point in points)
 
 
 def _plain(number: Any) -> Any:

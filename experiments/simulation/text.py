@@ -1,6 +1,9 @@
 """A simulation's summary as text."""
 
-from paybid.experiments.simulation.results import Simulation, Summary
+import numpy as np
+
+from paybid.experiments.bidders import name_of
+from paybid.experiments.simulation.results import ContestResult, Simulation, Summary
 from paybid.experiments.text_tables import table_lines
 
 
@@ -27,6 +30,45 @@ def table(simulation: Simulation) -> str:
     if any(summary.bound_holds is False for summary in summaries):
         lines += ["", "* Claimed by Theorem 3.4, whose proof fails here."]
     return "\n".join([heading(simulation), _benchmark(simulation), "", *lines])
+
+
+def contest_heading(result: ContestResult) -> str:
+    contest, count = result.contest, len(result.seeds)
+    seeds = "1 seed" if count == 1 else f"{count} seeds"
+    return (
+        f"{contest.name}: {len(contest.entrants)} bidders, supply {contest.market.supply}, tick "
+        f"{float(contest.market.tick):g}; {contest.horizon:,} rounds, {seeds}"
+    )
+
+
+def contest_table(result: ContestResult) -> str:
+    """The market over all rounds and over the last tenth, and then each bidder."""
+    rounds, stretches = result.checkpoints, []
+    for label, first in ("all", 0), ("last tenth", len(rounds) * 9 // 10):
+        sold, revenue, welfare, efficient = (
+            np.diff(total, prepend=0)[:, first:].sum(axis=1).mean()
+            for total in (result.sold, result.revenue, result.welfare, result.efficient)
+        )
+        share = f"{welfare / efficient:.1%}" if efficient else "-"
+        stretches.append(
+            [label, f"{revenue / sold:.3f}", *map(_amount, (sold, revenue, welfare)), share]
+        )
+    bidders = []
+    for entrant, (name, own) in zip(result.contest.entrants, result.bidders.items(), strict=True):
+        summary, budget = own.summary(name), own.scenario.total_budget
+        amounts = summary.utility, summary.regret, summary.regret_error, summary.spend
+        limit = _amount(None if budget is None else float(budget))
+        bidders.append([name, name_of(entrant.learner), *map(_amount, amounts), limit])
+    for_market = ["rounds", "mean price", "units sold", "revenue", "welfare", "of efficient"]
+    for_bidders = ["bidder", "learner", "utility", "regret", "+/-", "spend", "budget"]
+    lines = [contest_heading(result), "", *table_lines(stretches, for_market, numbers=True)]
+    lines += ["", *table_lines(bidders, for_bidders, numbers=True), ""]
+    lines.append(
+        "Regret is against the best fixed policy, with the others' bids kept as they were."
+    )
+    if not all(own.is_exact for own in result.bidders.values()):
+        lines.append("Under a budget it is measured from an upper bound, and so overstated.")
+    return "\n".join(lines)
 
 
 def _cells(summary: Summary, budgeted: bool) -> dict[str, str]:

@@ -1,16 +1,20 @@
 """`paybid simulate`."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from paybid.harness.outputs import check_outputs
-from paybid.spec import ALGORITHMS
+from paybid.spec import ALGORITHMS, InvalidInput
+
+if TYPE_CHECKING:
+    from paybid.experiments import Contest
+    from paybid.experiments.bidders import Named
 
 
 def command(
@@ -45,54 +49,84 @@ def command(
 ) -> None:
     """Run learners on a scenario, and compare them with the best policy in hindsight.
 
+    A scenario may also list several bidders, who then learn against each other.
+
     \b
     Example:
       paybid simulate steady-budget -l adaptive-full -l full --plot budget.png
+      paybid simulate three-learners
     """
-    from rich.console import Console
-    from rich.progress import Progress
-
-    from paybid.experiments import SCENARIOS, load_scenario, simulate
-    from paybid.experiments.simulation.running import DEFAULT_LEARNERS
-    from paybid.experiments.simulation.text import table
+    from paybid import experiments
+    from paybid.experiments.scenarios.contest import CONTESTS
+    from paybid.experiments.scenarios.loading import is_contest
+    from paybid.experiments.simulation import running, text
     from paybid.experiments.text_tables import table_lines
 
     if list_scenarios:
-        print(*table_lines((name, named.summary) for name, named in SCENARIOS.items()), sep="\n")
+        summaries = {name: named.summary for name, named in experiments.SCENARIOS.items()}
+        print(*table_lines((summaries | CONTESTS).items()), sep="\n")
         return
     check_outputs(json, csv, plot, reads=Path(scenario))
     if plot:
-        from paybid.experiments import figures, plotting
+        from paybid.experiments import contest_figure, figures, plotting
 
         plotting.check_plot_path(plot)
 
     asked = {"demand": demand, "supply": supply, "tick": tick, "alpha": alpha, "ties": ties}
     changes: dict[str, Any] = {name: value for name, value in asked.items() if value is not None}
-    market = load_scenario(scenario, horizon=horizon).market
-    if demand is not None and demand > market.supply:
-        changes.setdefault("supply", demand)
+    run: dict[str, Any] = {
+        "horizon": horizon,
+        "seeds": range(seed, seed + seeds),
+        "workers": workers,
+    }
+    result: experiments.Simulation | experiments.ContestResult
+    if is_contest(scenario):
+        if changes or rho is not None:
+            raise InvalidInput(f"{scenario} has several bidders: set their terms in its file")
+        with _progress() as progress:
+            contest = _with_learners(experiments.load_contest(scenario, horizon=horizon), learner)
+            result = experiments.simulate_contest(contest, progress=progress, **run)
+        print(text.contest_table(result))
+    else:
+        market = experiments.load_scenario(scenario, horizon=horizon).market
+        if demand is not None and demand > market.supply:
+            changes.setdefault("supply", demand)
+        run |= {"market": replace(market, **changes), "rho": rho}
+        with _progress() as progress:
+            learners = learner or running.DEFAULT_LEARNERS
+            result = experiments.simulate(scenario, learners, progress=progress, **run)
+        print(text.table(result))
+    if json:
+        result.write_json(json)
+    if csv:
+        result.write_csv(csv)
+    if plot and isinstance(result, experiments.Simulation):
+        plotting.save_figure(figures.plot_simulation(result), plot)
+    elif plot and isinstance(result, experiments.ContestResult):
+        plotting.save_figure(contest_figure.plot_contest(result), plot)
+
+
+def _with_learners(contest: "Contest", learners: Sequence["Named"] | None) -> "Contest":
+    """Those of `-l` take the first bidders' places, in order."""
+    given, entrants = learners or (), contest.entrants
+    if len(given) > len(entrants):
+        raise InvalidInput(
+            f"{contest.name} has {len(entrants)} bidders, so give -l at most that often"
+        )
+    changed = [replace(each, learner=new) for each, new in zip(entrants, given, strict=False)]
+    return replace(contest, entrants=(*changed, *entrants[len(changed) :]))
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[int, int], None]]:
+    from rich.console import Console
+    from rich.progress import Progress
 
     errors = Console(stderr=True)
-    bar = Progress(console=errors, transient=True, disable=not errors.is_terminal)
-    with bar, _silenced_stdout():
+    with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
         task = bar.add_task("simulating", total=None)
-        simulation = simulate(
-            scenario,
-            learner or DEFAULT_LEARNERS,
-            horizon=horizon,
-            market=replace(market, **changes),
-            rho=rho,
-            seeds=range(seed, seed + seeds),
-            workers=workers,
-            progress=lambda done, total: bar.update(task, completed=done, total=total),
-        )
-    print(table(simulation))
-    if json:
-        simulation.write_json(json)
-    if csv:
-        simulation.write_csv(csv)
-    if plot:
-        plotting.save_figure(figures.plot_simulation(simulation), plot)
+        with _silenced_stdout():
+            yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 @contextmanager

@@ -21,8 +21,19 @@ PUBLIC = {
     "paybid.optimized": None,  # All that it exports.
     "paybid.reference": None,
     "paybid.reference.dag_learner": ["make_learner"],
-    "paybid.experiments": ["simulate", "load_scenario", "Scenario", "Simulation"],
+    "paybid.experiments": [
+        "simulate",
+        "load_scenario",
+        "Scenario",
+        "Simulation",
+        "simulate_contest",
+        "load_contest",
+        "Contest",
+        "Entrant",
+        "ContestResult",
+    ],
     "paybid.experiments.figures": ["plot_simulation", "plot_regret", "plot_budget"],
+    "paybid.experiments.contest_figure": ["plot_contest"],
     "paybid.harness.pytest_plugin": ["check_tests"],
 }
 OPENING = """\
