@@ -20,6 +20,9 @@ def command(
         list[str] | None,
         typer.Argument(metavar="[ID]...", help="Statements to check and show in full."),
     ] = None,
+    show_all: Annotated[
+        bool, typer.Option("--all", help="Print a line for every statement.")
+    ] = False,
     json_file: Annotated[
         Path | None,
         typer.Option("--json", metavar="FILE", dir_okay=False, help="Also write the ledger here."),
@@ -32,11 +35,12 @@ def command(
         typer.Option(metavar="N", min=0, max=2**31 - 1, help="Repeat a run that had this seed."),
     ] = None,
 ) -> None:
-    """Run the checks on the paper and print the ledger.
+    """Run the checks on the paper and print the verdicts on its main results.
 
-    A statement holds, holds on a stated reading (holds-if), is refuted, or is a definition.
-    It has failed, and the exit status is 1, if its checks did not come out as recorded.
-    `paybid explain --list` lists the ids.
+    A statement holds, holds on a stated reading (holds-if), needs a small change (corrected),
+    is refuted, or is a definition. It has failed, and the exit status is 1, if its checks did
+    not come out as recorded. The Lean proofs are read from their record; in a clone,
+    `make proofs` reruns them. `paybid explain --list` lists the ids.
 
     \b
     Example:
@@ -57,10 +61,15 @@ def command(
     if ids:
         for row in rows:
             ledger_text.print_row(console, row)
-    else:
+    elif show_all:
         ledger_text.print_table(console, rows)
+    else:
+        ledger_text.print_overview(console, rows)
     ledger_text.print_failures(console, rows, " --deep" * deep + f" --seed {seed}" * bool(seed))
     ledger_text.print_summary(console, rows)
+    if not ids:
+        every = "" if show_all else "Every row: paybid verify --all. "
+        console.print(f"{every}One in full: paybid verify theorem-3.4")
     if json_file:
         json_file.write_text(json.dumps(ledger.as_json(rows, deep, seed), indent=1) + "\n")
     if any(row.verdict == "failed" for row in rows):

@@ -67,7 +67,8 @@ _LOWER_BOUND = {
     "γ": "their high price over their low one",
     "δ": "the tilt of the coin that picks the rivals' price",
     "Δ": "a bid's regret in one round, with the coin tilted up (+) or down (−)",
-    "m": "the lesser of αε and 1−αε",
+    "l": "the least bid that beats rivals at 0",
+    "m": "the lesser of the coin's two chances, before the tilt",
 }
 LOCAL_SYMBOLS = {
     "assumption-1": {"x": "the number of units won"},

@@ -19,10 +19,8 @@ def users(statement: str) -> list[str]:
 
 
 def survivors(statement: str) -> list[str]:
-    """The forms of a refuted statement that hold. Their ids extend its own."""
-    if statements()[statement].verdict != "refuted":
-        return []
-    return [name for name in statements() if name.startswith(f"{statement}-")]
+    """Our restatements of it that hold."""
+    return list(statements()[statement].survives_as)
 
 
 def file_of(function: object) -> str:

@@ -1,6 +1,7 @@
 """A statement and its lesson as text for a terminal."""
 
 from collections.abc import Iterable, Sequence
+from textwrap import indent
 
 from rich.console import Console
 from rich.text import Text
@@ -56,25 +57,27 @@ class Terminal:
     def statement(self, statement: Statement) -> None:
         self.console.print(Text.assemble((statement.id, "bold"), "  ", _verdict(statement.verdict)))
         symbols = notation.symbols_in(statement).items()
-        unsettled = statement.verdict in ("refuted", "holds-if")
+        unsettled = statement.verdict in ("refuted", "corrected", "holds-if")
         self._facts(
             [
-                ("claims" if statement.verdict == "refuted" else "says", statement.says),
+                ("claims" if statement.fails else "says", statement.says),
                 ("formula", notation.as_text(statement.formula)),
                 ("where", "\n".join(f"{symbol}: {meaning}" for symbol, meaning in symbols)),
                 ("given", "; ".join(statement.hypotheses)),
                 ("verdict", VERDICTS[statement.verdict] if unsettled else ""),
                 ("reading", statement.reading),
+                ("what fails", statement.fails),
+                ("correction", statement.correction),
                 ("survives as", ", ".join(relations.survivors(statement.id))),
             ]
         )
 
     def background(self, statement: Statement) -> None:
-        """A refuted statement's errata are given in full, and other errata by their titles."""
+        """A false statement's errata are given in full, and other errata by their titles."""
         titles = []
         for erratum in errata_on(statement.id):
             title = f"Erratum {erratum.number} ({ERRATUM_KINDS[erratum.kind]}): {erratum.title}"
-            if statement.verdict != "refuted" or erratum.kind == "slip":
+            if not statement.fails or erratum.kind == "slip":
                 titles.append(title)
                 continue
             self.blocks([Heading(title)])
@@ -104,6 +107,10 @@ class Terminal:
             found = [(item.kind, ledger_text.describe(item)) for item in row.evidence]
             files = {relations.file_of(check.function) for check in checks_on([row.statement])}
             self._facts([*found, ("their code", "\n".join(sorted(files)))])
+        for item in row.evidence:
+            if item.formal:
+                self.blocks([Heading("The formal statement, in Lean")])
+                print("", indent(item.formal, "  "), sep="\n")
         ledger_text.print_failures(self.console, [row], "")
 
     def next_steps(self, lesson: Lesson) -> None:

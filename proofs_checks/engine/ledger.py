@@ -4,20 +4,22 @@ import re
 import time
 import traceback
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from difflib import get_close_matches
+from functools import cache
 from tempfile import TemporaryDirectory
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from hypothesis.configuration import set_hypothesis_home_dir
 from joblib import cpu_count, delayed
 
 from paybid.experiments.workers import in_workers
-from paybid.proofs_checks.engine.registry import Check, Kind, Result, all_checks
+from paybid.proofs_checks.engine.registry import Check, Kind, Prover, Result, all_checks
+from paybid.proofs_checks.lean import record
 from paybid.spec import InvalidInput
 from paybid.spec.statements import Statement, Verdict, errata_on, statements
 
-FORMAT = 1
+FORMAT = 2
 # A worker spends seconds on its imports, which is the cost of about this many checks.
 CHECKS_PER_WORKER = 8
 PROPERTIES = ("bijection", "path-weight", "lemma-c.1", "unbiasedness", "budget-feasibility")
@@ -26,7 +28,7 @@ LEADING = ("theorem", "lemma", "proposition", "claim", "algorithm", "repair")
 
 @dataclass(frozen=True)
 class Evidence:
-    """What one check did in this run. `failure` is empty if it passed."""
+    """A check that ran, or a Lean theorem on record. `failure` is empty if it passed."""
 
     check: str
     kind: Kind
@@ -35,6 +37,9 @@ class Evidence:
     finding: str = ""
     failure: str = ""
     cpu_seconds: float = 0.0
+    prover: Prover | None = None
+    formal: str = ""
+    """A Lean theorem's statement. `scope` then says the same in a sentence."""
 
 
 @dataclass(frozen=True)
@@ -46,19 +51,25 @@ class Row:
     def misfit(self) -> str:
         """Why evidence of these kinds cannot support the recorded verdict; empty if it can."""
         statement, kinds = self.statement, {item.kind for item in self.evidence}
-        refuting = "counterexample" in kinds
+        refuting, supported = "counterexample" in kinds, kinds - {"counterexample"}
         match statement.verdict:
-            case "refuted" if not refuting:
+            case "refuted" | "corrected" if not refuting:
                 lack = "has no counterexample"
+            case "refuted" | "corrected" if not statement.fails:
+                lack = "does not say what fails"
+            case "corrected" if not statement.correction:
+                lack = "states no correction"
+            case "corrected" if not (supported or statement.survives_as):
+                lack = "nothing supports its correction"
             case "holds" if refuting:
                 lack = "has a counterexample"
-            case "holds" | "holds-if" if not kinds - {"counterexample"}:
+            case "holds" | "holds-if" if not supported:
                 lack = "no check supports it"
             case "holds-if" if not statement.reading:
                 lack = "states no reading"
             case "definition" if not statement.code:
                 lack = "points to no code"
-            case "holds" | "holds-if" | "refuted" | "definition":
+            case "holds" | "holds-if" | "corrected" | "refuted" | "definition":
                 return ""
             case _:
                 lack = "that is no verdict"
@@ -121,9 +132,8 @@ def attempt(check: Check, deep: bool = False, seed: int = 0) -> Evidence:
     except Exception as error:
         result, failure = Result(0, ""), _explain(error)
     spent = round(time.process_time() - started, 2)
-    return Evidence(
-        check.name, check.kind, result.scope, result.cases, result.finding, failure, spent
-    )
+    outcome = result.scope, result.cases, result.finding, failure, spent
+    return Evidence(check.name, check.kind, *outcome, check.prover)
 
 
 def _explain(error: Exception) -> str:
@@ -150,14 +160,44 @@ def _attempt_named(name: str, deep: bool, seed: int, scratch: str) -> Evidence:
         set_hypothesis_home_dir(None)
 
 
+@cache
+def _lean_evidence() -> list[tuple[str, Evidence]]:
+    recorded, evidence = record.read_record(), []
+    stale = recorded.sources_sha256 != record.sources_sha256()
+    failure = "The Lean sources have changed since they were checked. Run: make proofs" * stale
+    for theorem in recorded.theorems:
+        item = Evidence(
+            theorem.name.removeprefix("Paybid."),
+            theorem.kind,
+            theorem.claim,
+            cases=1,
+            failure=failure,
+            prover="lean",
+            formal=theorem.statement,
+        )
+        evidence.append((theorem.statement_id, item))
+    return evidence
+
+
+def on_record(statement: str) -> list[Evidence]:
+    """The Lean theorems on a statement. They are read from the record, not checked again."""
+    return [item for name, item in _lean_evidence() if name == statement]
+
+
 def rows(chosen: Iterable[Statement], evidence: Iterable[Evidence]) -> list[Row]:
-    """`rows(chosen, gather(checks_on(chosen)))` is the ledger."""
+    """`rows(chosen, gather(checks_on(chosen)))` is the ledger. Strong evidence comes first."""
     by_name = {item.check: item for item in evidence}
     ran = [check for check in all_checks() if check.name in by_name]
-    return [
-        Row(statement, [by_name[check.name] for check in ran if statement.id in check.statements])
-        for statement in chosen
-    ]
+
+    def row(statement: Statement) -> Row:
+        found = on_record(statement.id) + [
+            replace(by_name[check.name], kind=check.kind_for(statement.id))
+            for check in ran
+            if statement.id in check.statements
+        ]
+        return Row(statement, sorted(found, key=lambda item: get_args(Kind).index(item.kind)))
+
+    return list(map(row, chosen))
 
 
 def as_json(ledger: Iterable[Row], deep: bool, seed: int) -> dict[str, Any]:

@@ -1,17 +1,28 @@
-"""Proofs over symbols, by z3 and sympy.
+"""Claims over symbols, decided by z3 or sympy. An undecided claim is a failure.
 
-Each comes with a nearby false claim that the same method must reject, so that no proof passes
-for being vacuous. An undecided claim is a failure.
+Each comes with a nearby false claim that the prover must reject. That catches hypotheses that
+cannot hold, and an expression that has lost a symbol. It cannot tell whether a claim is the one
+that its statement makes: the check's author declares that, with `whole` or `step`.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from fractions import Fraction
+from functools import partial
+from typing import Any, ClassVar
 
 import sympy
 import z3
 
-from paybid.proofs_checks.engine.registry import Decorator, Function, Ids, Result, register
+from paybid.proofs_checks.engine.registry import (
+    Decorator,
+    Function,
+    Ids,
+    Kind,
+    Prover,
+    Result,
+    register,
+)
 
 # Counted in solver steps, not seconds, so that a busy machine gives the same verdict.
 Z3_STEP_LIMIT = 50_000_000
@@ -21,15 +32,16 @@ Z3_TIME_LIMIT_MS = 120_000
 
 @dataclass(frozen=True)
 class Implication:
-    """For z3: the hypotheses can hold, they imply `claim`, and they do not imply `near_miss`."""
+    """The hypotheses can hold, they imply `claim`, and they do not imply `near_miss`."""
 
+    prover: ClassVar[Prover] = "z3"
     hypotheses: Sequence[Any]
     claim: Any
     near_miss: Any
 
     def prove(self) -> None:
         refuting = self._model(self.claim)
-        assert refuting is None, f"{self.claim} is false at {refuting}"
+        assert refuting is None, f"{self.claim} is false at {_in_numbers(refuting)}"
         # A model of this is also a model of the hypotheses.
         rejecting = self._model(self.near_miss)
         assert rejecting is not None, f"vacuous: the false claim {self.near_miss} was not rejected"
@@ -55,10 +67,27 @@ class Implication:
         return solver.model() if verdict == z3.sat else None
 
 
+def _in_numbers(model: Any) -> str:
+    """The symbols' values, without the tables that z3 adds for division by zero."""
+
+    def plain(value: Any) -> str:
+        if z3.is_algebraic_value(value):
+            return f"about {float(value.approx().as_fraction()):.6g}"
+        return str(Fraction(value.as_string())) if z3.is_arith(value) else str(value)
+
+    values = {symbol.name(): model[symbol] for symbol in model.decls() if symbol.arity() == 0}
+    return ", ".join(f"{name} = {plain(values[name])}" for name in sorted(values)) or "any values"
+
+
 @dataclass(frozen=True)
 class Identity:
-    """For sympy: `left` equals `right`, and differs from `near_miss` at some point."""
+    """`left` equals `right`, and differs from `near_miss` at some point.
 
+    sympy rewrites a simple expression as it is built, so both sides may arrive as one and the
+    same. Such a claim is accepted: whether the two were computed apart shows only in its source.
+    """
+
+    prover: ClassVar[Prover] = "sympy"
     left: Any
     right: Any
     near_miss: Any
@@ -78,12 +107,21 @@ class Identity:
         assert distance.is_finite and distance > 1e-30, f"vacuous: {self.near_miss} fits as well"
 
 
-def proved(ids: Ids, scope: str, size: tuple[int, int] | None = None) -> Decorator[Any]:
-    """The function yields an `Implication` or an `Identity` for each case.
+def _symbolic(
+    prover: Prover,
+    scope: str,
+    *,
+    whole: Ids = (),
+    step: Ids = (),
+    size: tuple[int, int] | None = None,
+) -> Decorator[Any]:
+    """The function yields claims. They are all of each statement in `whole`, and one step of the
+    argument for each in `step`.
 
-    A proof that holds only up to a size gives the default and the deep size. Its function then
-    takes that size, and its scope says so at `{size}`.
+    If they hold only up to a size, give the default and the deep size. The function then takes
+    that size, its scope says so at `{size}`, and a whole statement is `bounded`, not `proved`.
     """
+    kind: Kind = "step" if not whole else "bounded" if size else "proved"
 
     def describe(deep: bool) -> str:
         return scope.format(size=size[deep]) if size else scope
@@ -92,9 +130,14 @@ def proved(ids: Ids, scope: str, size: tuple[int, int] | None = None) -> Decorat
         def body(deep: bool) -> Result:
             claims = list(function(size[deep]) if size else function())
             for claim in claims:
+                assert claim.prover == prover, f"{claim.prover} decides this, not {prover}"
                 claim.prove()
             return Result(len(claims), describe(deep))
 
-        return register(function, ids, "proved", body, describe(False))
+        return register(function, whole, kind, body, describe(False), prover, step)
 
     return decorate
+
+
+by_z3 = partial(_symbolic, "z3")
+by_sympy = partial(_symbolic, "sympy")

@@ -20,7 +20,11 @@ import numpy as np
 from hypothesis.internal.conjecture.providers import HypothesisProvider
 from hypothesis.strategies import SearchStrategy
 
-Kind = Literal["proved", "exhaustive", "sampled", "statistical", "counterexample"]
+Kind = Literal[
+    "proved", "bounded", "exhaustive", "sampled", "statistical", "step", "counterexample"
+]
+"""Evidence for a statement, the strongest first, and then evidence against it."""
+Prover = Literal["lean", "z3", "sympy"]
 Ids = str | Sequence[str]
 Function = TypeVar("Function", bound=Callable[..., Any])
 Decorator = Callable[[Function], Function]
@@ -49,10 +53,16 @@ class Check:
     body: Callable[[bool], Result]
     scope: str = ""
     """Of the default run, if it is known beforehand."""
+    prover: Prover | None = None
+    steps: tuple[str, ...] = ()
+    """The statements for which it is only a `step`, whatever its kind is for the others."""
 
     @property
     def name(self) -> str:
         return self.function.__name__
+
+    def kind_for(self, statement: str) -> Kind:
+        return "step" if statement in self.steps else self.kind
 
     def run(self, deep: bool = False, seed: int = 0) -> Result:
         """A deep run widens the scope. The same seed gives the same run."""
@@ -79,10 +89,21 @@ def checks_in(module: ModuleType) -> list[Check]:
     return [check for check in _CHECKS.values() if check.function.__module__ == module.__name__]
 
 
+def id_tuple(ids: Ids) -> tuple[str, ...]:
+    return (ids,) if isinstance(ids, str) else tuple(ids)
+
+
 def register(
-    function: Function, ids: Ids, kind: Kind, body: Callable[[bool], Result], scope: str = ""
+    function: Function,
+    ids: Ids,
+    kind: Kind,
+    body: Callable[[bool], Result],
+    scope: str = "",
+    prover: Prover | None = None,
+    steps: Ids = (),
 ) -> Function:
-    check = Check(function, (ids,) if isinstance(ids, str) else tuple(ids), kind, body, scope)
+    statements = id_tuple(ids) + id_tuple(steps)
+    check = Check(function, statements, kind, body, scope, prover, id_tuple(steps))
     if _CHECKS.setdefault(check.name, check) is not check:
         raise ValueError(f"two checks are named {check.name}")
     return function

@@ -1,6 +1,7 @@
 import Lean
 import Paybid.Theorems
-/-! Prints, as JSON, each theorem of `Paybid/Theorems.lean`. `record.py` runs this. -/
+/-! Prints, as JSON, each theorem of `Paybid/Theorems.lean`, once for each statement that it bears
+on. `record.py` runs this. -/
 open Lean Paybid
 
 /-- A theorem's hypotheses and conclusion, as its source spells them. -/
@@ -14,16 +15,17 @@ def statementText (name : Name) (source : String) (range : DeclarationRange) : C
     | throwError "{name} has no statement"
   return String.Pos.Raw.extract text keyword stop
 
-def entry (name : Name) (statement : String) : CoreM Json := do
+def entriesOf (name : Name) (statement : String) : CoreM (List Json) := do
   let some tag := evidenceTag.getParam? (← getEnv) name | throwError "{name} has no evidence tag"
   let some claim ← findDocString? (← getEnv) name | throwError "{name} has no docstring"
-  return json% {
+  let axioms := (← collectAxioms name).map toString |>.qsort (· < ·)
+  return tag.statementIds.map fun id => json% {
     name: $(name.toString),
-    statement_id: $(tag.statementId),
+    statement_id: $(id),
     kind: $(tag.kind),
     claim: $(claim),
     statement: $(statement),
-    axioms: $((← collectAxioms name).map toString |>.qsort (· < ·))
+    axioms: $(axioms)
   }
 
 run_meta do
@@ -34,5 +36,5 @@ run_meta do
   for constant in env.header.moduleData[index]!.constants do
     if let some place ← findDeclarationRanges? constant.name then
       let statement ← statementText constant.name source place.range
-      entries := entries.push (place.range.pos.line, ← entry constant.name statement)
-  IO.println (toJson ((entries.qsort (·.1 < ·.1)).map (·.2)))
+      entries := entries.push (place.range.pos.line, ← entriesOf constant.name statement)
+  IO.println (toJson ((entries.qsort (·.1 < ·.1)).toList.flatMap (·.2)))

@@ -10,7 +10,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, Literal
 
-Verdict = Literal["holds", "holds-if", "refuted", "definition"]
+Verdict = Literal["holds", "holds-if", "corrected", "refuted", "definition"]
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,18 @@ class Statement:
     hypotheses: Sequence[str] = ()
     reading: str = ""
     """For `holds-if`: how we read the paper where it is ambiguous."""
+    fails: str = ""
+    """For `corrected` and `refuted`: what is false."""
+    only: str = ""
+    """If just one case of it fails, that case in a few words."""
+    correction: str = ""
+    """For `corrected`: the change that mends it."""
+    survives_as: Sequence[str] = ()
+    """Our restatements of it that hold."""
+    ours: bool = False
+    """It is our restatement or repair, and not in the paper."""
+    gist: str = ""
+    """For the properties and the main theorems: the claim in a few words."""
     formula: str = ""
     """In LaTeX."""
     rests_on: Sequence[str] = ()

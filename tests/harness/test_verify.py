@@ -34,9 +34,42 @@ def test_one_id_runs_only_its_checks_and_writes_them(verify, tmp_path):
     assert [(item["kind"], item["cases"]) for item in row["evidence"]] == [("exhaustive", 4)]
 
 
-def test_no_id_lists_every_statement(verify, monkeypatch):
+@pytest.fixture
+def checks_pass(monkeypatch):
     monkeypatch.setattr(registry.Check, "run", lambda *_: registry.Result(1, "stub"))
+
+
+def test_the_default_is_one_screen(verify, checks_pass, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
     status, out, _ = verify()
+    lines = [" ".join(line.split()) for line in out.splitlines()]
+    assert status == 0
+    assert len(lines) <= 24 and max(map(len, out.splitlines())) <= 80
+    assert [line.split()[0] for line in lines[1:6]] == list(ledger.PROPERTIES)
+    assert all(line.endswith("holds proved in Lean") for line in lines[1:6])
+    assert "Theorem 3.2 Full information: regret √T corrected then proved in Lean" in lines
+    assert "Theorem 3.4 Unknown contexts: regret T^(2/3) refuted Lean counterexample" in lines
+    assert "Fails only with unknown contexts" in lines
+    assert "Our restatements:" in out and "make proofs" in out
+
+
+def test_the_json_names_each_prover_and_has_the_formal_statement(verify, checks_pass, tmp_path):
+    verify("bijection", "--json", "ledger.json")
+    [row] = json.loads((tmp_path / "ledger.json").read_text())["statements"]
+    kinds = [(item["kind"], item["prover"]) for item in row["evidence"]]
+    assert kinds[:3] == [("proved", "lean"), ("bounded", "z3"), ("exhaustive", None)]
+    assert row["evidence"][0]["formal"].startswith("theorem ")
+
+
+def test_a_stale_record_is_no_evidence(verify, monkeypatch):
+    monkeypatch.setattr(ledger.record, "sources_sha256", lambda: "changed")
+    monkeypatch.setattr(ledger, "_lean_evidence", ledger._lean_evidence.__wrapped__)
+    status, out, _ = verify("claim-2")
+    assert status == 1 and "Run: make proofs" in out
+
+
+def test_all_lists_every_statement(verify, checks_pass):
+    status, out, _ = verify("--all")
     assert status == 0
     listed = {tuple(line.split()[:2]) for line in out.splitlines()}
     assert {(name, each.verdict) for name, each in statements().items()} <= listed
@@ -80,7 +113,7 @@ def test_a_statement_that_lost_its_checks_fails(verify, monkeypatch):
     monkeypatch.setattr(ledger, "all_checks", list)
     status, out, _ = verify("footnote-1")
     assert status == 1
-    assert "recorded as `refuted`, but has no counterexample" in out
+    assert "recorded as `corrected`, but has no counterexample" in out
 
 
 def test_workers_ignore_the_users_modules_and_leave_nothing(tmp_path):

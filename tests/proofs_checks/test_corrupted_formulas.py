@@ -37,7 +37,7 @@ def likeliest_first(function):
         key=lambda check: (
             not call.search(source(inspect.getmodule(check.function))),
             not call.search(source(check.function)),
-            check.kind != "proved",
+            not check.prover,
         ),
     )
 

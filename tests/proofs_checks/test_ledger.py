@@ -1,5 +1,6 @@
 """The ledger is complete, nothing in it dangles, and its pages are current."""
 
+import inspect
 import pkgutil
 import tomllib
 from collections import Counter
@@ -25,8 +26,14 @@ REQUIRED = [
 ]
 
 
+def on_paper():
+    """The ledger if every check passes."""
+    passing = [ledger.Evidence(c.name, c.kind, "", 1, prover=c.prover) for c in all_checks()]
+    return ledger.rows(ledger.select(), passing)
+
+
 def statements_with(kind):
-    return {name for check in all_checks() if check.kind == kind for name in check.statements}
+    return {row.statement.id for row in on_paper() if kind in {e.kind for e in row.evidence}}
 
 
 def test_every_statement_of_the_paper_has_a_row():
@@ -43,7 +50,7 @@ def test_no_id_or_erratum_number_is_used_twice():
 
 def test_every_id_that_is_referred_to_exists():
     referring = {check.name: check.statements for check in all_checks()}
-    referring |= {name: statement.rests_on for name, statement in statements().items()}
+    referring |= {name: [*each.rests_on, *each.survives_as] for name, each in statements().items()}
     referring |= {number: erratum.statements for number, erratum in errata().items()}
     assert all(check.statements for check in all_checks())
     known = statements()
@@ -64,14 +71,29 @@ def test_every_pointer_to_code_resolves():
 
 
 def test_every_recorded_verdict_has_evidence_of_the_right_kinds():
-    passing = [ledger.Evidence(check.name, check.kind, "", 1) for check in all_checks()]
-    rows = ledger.rows(ledger.select(), passing)
-    assert {row.statement.id: row.misfit for row in rows if row.misfit} == {}
+    assert {row.statement.id: row.misfit for row in on_paper() if row.misfit} == {}
 
 
-def test_at_least_25_of_the_papers_own_claims_have_a_proof():
-    claims = {name for name in REQUIRED if statements()[name].verdict in ("holds", "holds-if")}
-    assert len(claims & statements_with("proved")) >= 25
+def test_the_properties_and_the_main_bounds_are_proved_in_lean():
+    bounds = [f"theorem-{number}-constants" for number in ("3.2", "3.3", "4.1")]
+    for name in *ledger.PROPERTIES, *bounds, "repair-1", "repair-1-budget":
+        assert "proved" in {item.kind for item in ledger.on_record(name)}, name
+
+
+def test_no_check_that_has_a_size_is_called_proved():
+    proofs = [check for check in all_checks() if check.kind == "proved"]
+    assert proofs and all(not inspect.signature(check.function).parameters for check in proofs)
+
+
+def test_all_that_is_refuted_comes_from_the_biased_estimate():
+    refuted = {name for name, each in statements().items() if each.verdict == "refuted"}
+    assert refuted == set(errata()[1].statements)
+
+
+def test_what_survives_a_statement_is_ours_and_holds():
+    for name in {name for each in statements().values() for name in each.survives_as}:
+        assert statements()[name].ours and statements()[name].verdict in ("holds", "holds-if")
+    assert not any(statements()[name].ours for name in REQUIRED if name != "repair-1")
 
 
 def test_every_erratum_but_a_slip_has_a_counterexample():
@@ -80,10 +102,10 @@ def test_every_erratum_but_a_slip_has_a_counterexample():
     assert [each.number for each in serious if not refuted.intersection(each.statements)] == []
 
 
-def test_every_refuted_statement_is_explained_by_an_erratum():
+def test_every_false_statement_is_explained_by_an_erratum():
     explained = {name for erratum in errata().values() for name in erratum.statements}
-    refuted = {name for name, each in statements().items() if each.verdict == "refuted"}
-    assert refuted - explained == set()
+    false = {name for name, each in statements().items() if each.fails}
+    assert false - explained == set()
 
 
 @pytest.mark.parametrize("name", ["ledger.md", "errata.md"])

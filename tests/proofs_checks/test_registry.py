@@ -21,6 +21,7 @@ from paybid.spec.statements import Statement
 
 X = z3.Real("x")
 Y = sympy.Symbol("y")
+MENDED = {"fails": "so", "correction": "thus"}
 
 
 @pytest.fixture
@@ -46,7 +47,27 @@ def test_a_check_that_ran_no_case_fails(declare):
 
 
 def test_a_proof_of_no_claim_fails(declare):
-    assert "ran no case" in ledger.attempt(declare(proving.proved("eq-1", ""), list)).failure
+    assert "ran no case" in ledger.attempt(declare(proving.by_z3("", step="eq-1"), list)).failure
+
+
+@pytest.mark.parametrize(("size", "kind"), [(None, "proved"), ((1, 2), "bounded")])
+def test_a_check_is_a_proof_of_one_statement_and_a_step_of_another(declare, size, kind):
+    decorator = proving.by_sympy("", whole="eq-18", step="eq-1", size=size)
+    check = declare(decorator, lambda *_: [Identity((Y + 1) ** 2, Y**2 + 2 * Y + 1, Y)])
+    rows = ledger.rows(ledger.select(["eq-18", "eq-1"]), [ledger.attempt(check)])
+    found = [(item.kind, item.prover, item.failure) for row in rows for item in row.evidence]
+    assert found == [(kind, "sympy", ""), ("step", "sympy", "")]
+
+
+def test_a_check_cannot_name_the_wrong_prover(declare):
+    check = declare(proving.by_z3("", step="eq-1"), lambda: [Identity(2 * Y, Y + Y, Y)])
+    assert "sympy decides this" in ledger.attempt(check).failure
+
+
+def test_a_false_claim_is_shown_in_plain_numbers():
+    a, b = z3.Reals("a b")
+    with pytest.raises(AssertionError, match=r"false at a = about 1\.41421, b = 1/2$"):
+        Implication([a * a == 2, a > 0, 2 * b == 1], a / b < 1, a < 0).prove()
 
 
 def test_two_checks_cannot_share_a_name(declare):
@@ -212,8 +233,14 @@ def test_ctrl_c_inside_z3_stops_the_run(monkeypatch):
         ("holds", {}, ["proved"], True),
         ("holds", {}, [], False),
         ("holds", {}, ["proved", "counterexample"], False),
-        ("refuted", {}, ["counterexample"], True),
-        ("refuted", {}, ["sampled"], False),
+        ("refuted", {"fails": "so"}, ["counterexample"], True),
+        ("refuted", {}, ["counterexample"], False),
+        ("refuted", {"fails": "so"}, ["sampled"], False),
+        ("corrected", MENDED, ["counterexample", "sampled"], True),
+        ("corrected", MENDED | {"survives_as": ["other"]}, ["counterexample"], True),
+        ("corrected", MENDED, ["counterexample"], False),
+        ("corrected", MENDED, ["sampled"], False),
+        ("corrected", {"fails": "so"}, ["counterexample", "sampled"], False),
         ("holds-if", {"reading": "so"}, ["sampled", "counterexample"], True),
         ("holds-if", {"reading": "so"}, ["counterexample"], False),
         ("holds-if", {}, ["sampled"], False),

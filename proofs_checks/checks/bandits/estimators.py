@@ -1,12 +1,11 @@
 """The bandit estimators on symbols: Section 3.2.2, Lemmas C.2 and C.3, and Eq. (49)."""
 
 from collections.abc import Iterator
-from itertools import product
 
 import sympy
 import z3
 
-from paybid.proofs_checks.engine.proving import Identity, Implication, proved
+from paybid.proofs_checks.engine.proving import Identity, Implication, by_sympy, by_z3
 from paybid.reference.dag import Dag
 from paybid.reference.pushing import edge_marginals, path_chance
 from paybid.spec import Market, formulas
@@ -19,7 +18,7 @@ def moment(weight: Number, divisor: Number, played_chance: Number, power: int = 
     return played_chance * played**power + (1 - played_chance) * missed**power
 
 
-@proved("cross-learning", "all values, bids and outcomes, M ≤ {size}", size=(4, 12))
+@by_sympy("all values, bids and outcomes, M ≤ {size}", whole="cross-learning", size=(4, 12))
 def one_utility_reveals_all_others(size: int) -> Iterator[Identity]:
     alpha = sympy.Symbol("alpha")
     for demand in range(1, size + 1):
@@ -33,7 +32,7 @@ def one_utility_reveals_all_others(size: int) -> Iterator[Identity]:
         )
 
 
-@proved(["eq-49", "algorithm-6-gains", "theorem-d.2-corrected"], "all real arguments")
+@by_sympy("all real arguments", whole="eq-49")
 def estimates_are_affine_in_the_value() -> Iterator[Identity]:
     """Eq. (49), and its sibling for losses, which serves Eq. (11) and the repair."""
     value, price, won, alpha, played, chance = sympy.symbols("v b x alpha played p")
@@ -46,7 +45,11 @@ def estimates_are_affine_in_the_value() -> Iterator[Identity]:
         yield Identity(estimate, x * value + y, near_miss=y - x * value, simplify=sympy.cancel)
 
 
-@proved(["eq-11", "eq-12", "eq-27", "lemma-c.2"], "every weight in [0, 1] and chance in (0, 1]")
+@by_z3(
+    "every weight in [0, 1], for an edge that is played with a given chance q in (0, 1]",
+    whole="eq-27",
+    step=["eq-11", "lemma-c.2"],
+)
 def known_estimate_is_unbiased_with_bounded_square() -> Iterator[Implication]:
     weight, chance = z3.Reals("weight chance")
     ranges = [weight >= 0, weight <= 1, chance > 0, chance <= 1]
@@ -57,25 +60,9 @@ def known_estimate_is_unbiased_with_bounded_square() -> Iterator[Implication]:
     yield Implication(ranges, square <= 1 / chance, near_miss=square < 1 / chance)
 
 
-@proved(
-    ["eq-14", "eq-15", "lemma-c.3-corrected"],
-    "all weights and chances, up to {size} contexts, each with or without the edge",
-    size=(3, 6),
-)
-def printed_mean_is_the_weight_times_the_chance_of_the_edge(size: int) -> Iterator[Identity]:
-    weight = sympy.Symbol("w")
-    for count in range(1, size + 1):
-        drawn, in_context = sympy.symbols(f"d:{count}"), sympy.symbols(f"p:{count}")
-        for has_edge in product((1, 0), repeat=count):
-            contexts = zip(drawn, in_context, has_edge, strict=True)
-            mean = sum(d * moment(weight, p, p * has) for d, p, has in contexts)
-            exists = sum(d * has for d, has in zip(drawn, has_edge, strict=True))
-            yield Identity(mean, weight * exists, near_miss=weight, simplify=sympy.expand)
-
-
-@proved(
-    ["eq-31", "eq-32", "lemma-c.3-corrected", "repair-1"],
+@by_z3(
     "every δ, weight and Hedge distribution, and exploration sets of every size",
+    step=["eq-31", "eq-32", "lemma-c.3-corrected", "repair-1"],
 )
 def exploration_bounds_chance_estimate_and_square() -> Iterator[Implication]:
     weight, hedge, delta, repeats, size, most = z3.Reals("weight hedge delta repeats size most")
@@ -91,8 +78,11 @@ def exploration_bounds_chance_estimate_and_square() -> Iterator[Implication]:
         yield Implication(ranges, z3.And(term >= 0, term <= most / delta), term <= 1 / delta)
 
 
-@proved(
-    ["eq-29", "eq-15"], "all edge probabilities, on super DAGs with ε = 1/2, M ≤ {size}", (3, 5)
+@by_sympy(
+    "all edge probabilities, on super DAGs with ε = 1/2, M ≤ {size}",
+    whole="eq-29",
+    step="eq-15",
+    size=(3, 5),
 )
 def one_pass_gives_the_edge_marginals(size: int) -> Iterator[Identity]:
     for demand in range(1, size + 1):

@@ -9,7 +9,7 @@ import sympy
 import z3
 
 from paybid import optimized, reference
-from paybid.proofs_checks.engine.proving import Identity, Implication, proved
+from paybid.proofs_checks.engine.proving import Identity, Implication, by_sympy, by_z3
 from paybid.proofs_checks.engine.registry import Scope, exhaustive
 from paybid.proofs_checks.instances.games import KNOWN, PRINTED, REPAIRED
 from paybid.reference.auction import all_bids
@@ -22,7 +22,7 @@ from paybid.spec.numbers import Number
 
 LOG_BIDS, DEMAND, EDGES, PAIRS, ALPHA, HORIZON = sympy.symbols("L M E A alpha T", positive=True)
 ETA, DELTA = sympy.symbols("eta delta", positive=True)
-ALL_SIZES = "all positive L, M, T, α and counts"
+TUNING = "the default rates put into the bound, which is taken as given; all L, M, T, α and counts"
 # A default rate is a few float operations, each off by at most 2⁻⁵³ of its result.
 RATE_ROUNDING = 1e-14
 
@@ -36,32 +36,26 @@ def equal_powers(left: Number, right: Number, near_miss: Number) -> Identity:
     return Identity(left, right, near_miss, simplify=lambda gap: sympy.factor(sympy.expand(gap)))
 
 
-@proved(["eq-28-constants", "repair-1"], "a step: every x ≥ 0, given Taylor's theorem")
-def exp_of_a_loss_is_below_its_taylor_parabola() -> Iterator[Identity | Implication]:
-    """e^(−x) ≤ 1 − x + x²/2. `between` is e^(−ξ) in the remainder."""
-
-    def taylor(x: Number, between: Number) -> Number:
-        return 1 - x + x**2 / 2 - between * x**3 / 6
-
-    y = sympy.Symbol("y")
-    yield Identity(sympy.exp(-y).series(y, 0, 4).removeO(), taylor(y, 1), near_miss=taylor(y, 0))
-    x, between = z3.Reals("x between")
-    power = taylor(x, between)
-    yield Implication([x >= 0, between > 0], power <= 1 - x + x**2 / 2, near_miss=power <= 1 - x)
+@by_sympy("every x ≥ 0, by the third derivative", step="eq-28-constants")
+def exp_of_a_loss_is_below_its_taylor_parabola() -> Iterator[Identity]:
+    """The gap and its first two derivatives vanish at 0, and the third is positive."""
+    x = sympy.Symbol("x", real=True)
+    gap = 1 - x + x**2 / 2 - sympy.exp(-x)
+    for order in range(3):
+        yield Identity(gap.diff(x, order).subs(x, 0), 0, near_miss=1)
+    yield Identity(sympy.sign(gap.diff(x, 3)), 1, near_miss=-1)
 
 
-@proved("eq-33", "up to {size} paths, all gains and η > 0, given that log increases", size=(4, 12))
-def potential_is_at_least_any_one_path(size: int) -> Iterator[Identity | Implication]:
-    """Keep one term of the potential's sum, and take its logarithm."""
-    gain = sympy.Symbol("gain", real=True)
-    for paths in range(2, size + 1):
-        kept, *others = terms = z3.RealVector("term", paths)
-        yield Implication([term > 0 for term in terms], sum(terms) >= kept, sum(others) >= kept)
-        alone = sympy.expand_log(sympy.log(sympy.exp(ETA * gain) / paths)) / ETA
-        yield Identity(alone, gain - sympy.log(paths) / ETA, near_miss=gain)
+@by_sympy("any number of paths, gains and η > 0, given that log increases", step="eq-33")
+def potential_is_at_least_any_one_path() -> Iterator[Identity]:
+    """What is left over is the logarithm of 1 plus the other paths' terms, over the kept one."""
+    gain, (others, paths) = sympy.Symbol("gain", real=True), sympy.symbols("S N", positive=True)
+    potential = sympy.log(sympy.exp(ETA * gain) * (1 + others) / paths) / ETA
+    rest = sympy.expand_log(potential) - (gain - sympy.log(paths) / ETA)
+    yield Identity(rest, sympy.log(1 + others) / ETA, near_miss=0)
 
 
-@proved("theorem-3.4-shared-edges", "a step: all δ in (0, 1] and all sums in their ranges")
+@by_z3("all δ in (0, 1] and all sums in their ranges", step="theorem-3.4-shared-edges")
 def exploration_costs_at_most_delta_m_t() -> Iterator[Implication]:
     """The last step of Appendix C.5, multiplied through by 1 − δ, so that δ = 1 is covered."""
     best, earned, prior, variance, most, delta = z3.Reals("best earned prior variance MT delta")
@@ -73,7 +67,7 @@ def exploration_costs_at_most_delta_m_t() -> Iterator[Implication]:
     )
 
 
-@proved("theorem-3.3-constants", ALL_SIZES)
+@by_sympy(TUNING, step="theorem-3.3-constants")
 def known_rate_gives_root_t_regret() -> Iterator[Identity]:
     """With η/√T throughout, and with η/√t, whose sum is at most 2η√T."""
     eta = rates.known_eta(LOG_BIDS, DEMAND, EDGES)
@@ -84,19 +78,17 @@ def known_rate_gives_root_t_regret() -> Iterator[Identity]:
     yield equal_powers(decaying.known(EDGES), 3 * root, 2 * root)
 
 
-@proved("theorem-3.4-shared-edges", ALL_SIZES)
-def printed_rates_balance_the_three_terms() -> Iterator[Identity | Implication]:
+@by_sympy(TUNING, step="theorem-3.4-shared-edges")
+def printed_rates_balance_the_three_terms() -> Iterator[Identity]:
     delta = rates.printed_delta(LOG_BIDS, EDGES, HORIZON)
     bound = at_constant_rate(rates.printed_eta(DEMAND, EDGES, delta), delta).printed(EDGES)
     term = (1 + ALPHA) * DEMAND * sympy.cbrt(LOG_BIDS * EDGES * HORIZON**2)
     yield equal_powers(bound, 3 * term, 2 * term)
-    # The theorem's condition on η, which keeps η times a path's estimate at most 1.
-    demand, edges, delta = z3.Reals("M E delta")
-    exponent = rates.printed_eta(demand, edges, delta) * demand * edges / delta
-    yield Implication([demand >= 1, edges >= 1, delta > 0, delta <= 1], exponent <= 1, exponent < 1)
+    # η times a path's largest estimate is δ. The theorem needs it to be at most 1.
+    yield equal_powers(rates.printed_eta(DEMAND, EDGES, DELTA) * DEMAND * EDGES / DELTA, DELTA, 1)
 
 
-@proved("repair-1", ALL_SIZES)
+@by_sympy(TUNING, step="repair-1")
 def repaired_rates_minimise_the_bound() -> Iterator[Identity]:
     """The bound is a sum of powers of η and δ, so it is convex in their logarithms."""
     span = sympy.Symbol("span", positive=True)

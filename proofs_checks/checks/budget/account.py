@@ -7,15 +7,15 @@ from fractions import Fraction
 import z3
 
 from paybid import reference
-from paybid.proofs_checks.engine.proving import Implication, proved
+from paybid.proofs_checks.engine.proving import Implication, by_z3
 from paybid.proofs_checks.engine.registry import counterexample
 from paybid.proofs_checks.exhibits.pacing import printed_duals
 from paybid.spec import Budget, Market, formulas
 
 
-@proved(
-    ["algorithm-2", "budget-feasibility"],
-    "by induction, for every horizon, M, ρ ≥ 0 and choice of bids",
+@by_z3(
+    "the account's invariant, for every horizon, M, ρ ≥ 0 and choice of bids",
+    step=["algorithm-2", "budget-feasibility"],
 )
 def spend_never_passes_the_budget() -> Iterator[Implication]:
     rho, demand, horizon, remaining = z3.Reals("rho demand horizon remaining")
@@ -41,7 +41,7 @@ def spend_never_passes_the_budget() -> Iterator[Implication]:
     )
 
 
-@proved(["algorithm-2", "opt-nb"], "every horizon and M: ρ ≥ 1 stops no round up to T")
+@by_z3("every horizon and M: ρ ≥ 1 stops no round up to T", step=["algorithm-2", "opt-nb"])
 def a_rich_budget_never_binds() -> Iterator[Implication]:
     rho, demand, horizon, past, spent = z3.Reals("rho demand horizon past spent")
     remaining = formulas.total_budget(rho, demand, horizon) - spent

@@ -8,7 +8,7 @@ import z3
 from hypothesis import strategies as st
 
 from paybid import optimized
-from paybid.proofs_checks.engine.proving import Identity, Implication, proved
+from paybid.proofs_checks.engine.proving import Identity, Implication, by_sympy, by_z3
 from paybid.proofs_checks.engine.registry import counterexample, sampled
 from paybid.proofs_checks.exhibits.pacing import printed_dual_bound, printed_duals
 from paybid.proofs_checks.instances.plays import dual_regret
@@ -19,7 +19,7 @@ ROUNDS = 200
 SPELLS = (1, 2, 5, 20, 50, 100, 150)
 
 
-@proved(["eq-17", "algorithm-2", "proposition-c.1-decreasing"], "every step and every cap")
+@by_z3("every step and every cap", step=["eq-17", "algorithm-2", "proposition-c.1-decreasing"])
 def projection_stays_in_range_and_nears_every_dual() -> Iterator[Implication]:
     moved, cap, other = z3.Reals("moved cap other")
     dual = formulas.project(moved, cap, z3.If(moved < 0, 1, 0), z3.If(moved > cap, 1, 0))
@@ -31,7 +31,7 @@ def projection_stays_in_range_and_nears_every_dual() -> Iterator[Implication]:
     )
 
 
-@proved("proposition-c.1-decreasing", "a step: one round of Eq. (17), before its projection")
+@by_sympy("one round of Eq. (17), before its projection", step="proposition-c.1-decreasing")
 def a_dual_step_trades_regret_for_distance() -> Iterator[Identity]:
     dual, other, rate, payment, rho, demand = sympy.symbols("dual other zeta payment rho M")
     moved = formulas.dual_step(dual, rate, payment, rho, demand)
@@ -40,7 +40,10 @@ def a_dual_step_trades_regret_for_distance() -> Iterator[Identity]:
     yield Identity(excess * (other - dual), progress + rate * excess**2 / 2, near_miss=progress)
 
 
-@proved(["proposition-c.1-decreasing", "eq-17"], "the rates ζ_t, for every T, M and ρ")
+@by_sympy(
+    "the rates ζ_t put into the bound, which is taken as given; every T, M and ρ",
+    step=["proposition-c.1-decreasing", "eq-17"],
+)
 def tuned_dual_rate_gives_its_bound() -> Iterator[Identity]:
     rho, demand, root = sympy.symbols("rho M root", positive=True)
     summed = formulas.dual_rate(rho, demand, 1) * 2 * root

@@ -9,14 +9,14 @@ from collections.abc import Iterator
 
 import z3
 
-from paybid.proofs_checks.engine.proving import Implication, proved
+from paybid.proofs_checks.engine.proving import Implication, by_z3
 from paybid.spec import formulas
 
 RHO, DEMAND, HORIZON, STOP = z3.Reals("rho demand horizon stop")
 VALID = [RHO > 0, RHO < 1, DEMAND >= 1, STOP >= 0, STOP <= HORIZON]
 
 
-@proved(["eq-38", "eq-39", "eq-40"], "for any bounds on the primal and the dual regret")
+@by_z3("for any bounds on the primal and the dual regret", step=["eq-38", "eq-39", "eq-40"])
 def primal_and_dual_regret_add_up() -> Iterator[Implication]:
     earned, spent, charged, best_net = z3.Reals("earned spent charged best_net")
     dual, allowance, primal_bound, dual_bound = z3.Reals("dual allowance primal_bound dual_bound")
@@ -31,7 +31,7 @@ def primal_and_dual_regret_add_up() -> Iterator[Implication]:
     yield Implication([eq_38, eq_39], eq_40, near_miss=earned >= best_net + allowance - target)
 
 
-@proved(["claim-4", "eq-43"], "both cases, for every τ, M, ρ < 1 and λ_t ≥ 0")
+@by_z3("both cases, for every τ, M, ρ < 1 and λ_t ≥ 0", step=["claim-4", "eq-43"])
 def the_best_policy_or_zero_earns_its_share() -> Iterator[Implication]:
     optimum, charged, zero_utility, duals, dual, payment, best = z3.Reals(
         "optimum charged zero_utility duals dual payment best"
@@ -52,7 +52,7 @@ def the_best_policy_or_zero_earns_its_share() -> Iterator[Implication]:
     yield Implication([*known, eq_43], best >= share, near_miss=best >= optimum)
 
 
-@proved("claim-5", "every τ, by induction over the later rounds")
+@by_z3("every τ, by induction over the later rounds", step="claim-5")
 def late_rounds_are_worth_at_most_the_demand() -> Iterator[Implication]:
     late, rounds, value, payment, alpha = z3.Reals("late rounds value payment alpha")
     longer = late + formulas.utility(value, payment, alpha)
@@ -69,9 +69,9 @@ def late_rounds_are_worth_at_most_the_demand() -> Iterator[Implication]:
     )
 
 
-@proved(
-    ["eq-44", "theorem-4.1-constants", "repair-1-budget"],
-    "the last step: whether or not the budget stops, for every T, M and ρ < 1",
+@by_z3(
+    "whether or not the budget stops, for every T, M and ρ < 1",
+    step=["eq-44", "theorem-4.1-constants"],
 )
 def either_ending_bounds_the_approximate_regret() -> Iterator[Implication]:
     earned, spent, optimum, both_bounds = z3.Reals("earned spent optimum both_bounds")

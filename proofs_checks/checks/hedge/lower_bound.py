@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations, product
+from typing import Literal, NamedTuple
 
-import sympy
 import z3
 
-from paybid.proofs_checks.engine.proving import Identity, Implication, proved
-from paybid.proofs_checks.engine.registry import Result, check, counterexample
+from paybid.proofs_checks.engine.proving import Implication, by_z3
+from paybid.proofs_checks.engine.registry import Result, Scope, check, counterexample, exhaustive
 from paybid.proofs_checks.exhibits.lower_bound import least_ratio, low_price, prices_on_grid
 from paybid.proofs_checks.instances.coin_rivals import CoinRivals
 from paybid.proofs_checks.instances.games import Game, single_unit
@@ -18,59 +18,43 @@ from paybid.spec import Market, formulas
 from paybid.spec.bounds import lower_bound
 
 ON_GRID = ["eq-34", "theorem-3.5-on-grid"]
+ANY_GRID = ["theorem-3.5", "theorem-3.5-any-grid"]
 
 
-@proved(ON_GRID, "a step: every α in (1/2, 1], γ, δ and real bid; each of the M units alike")
-def two_scenarios_leave_no_bid_good_in_both() -> Iterator[Identity | Implication]:
-    alpha, ratio, delta, price = z3.Reals("alpha gamma delta price")
+@by_z3("every α in (1/2, 1] and γ", step=ON_GRID)
+def the_printed_prices_lie_below_one_and_tie_at_even_chances() -> Iterator[Implication]:
+    alpha, ratio = z3.Reals("alpha gamma")
     low = low_price(alpha, ratio)
     valid = [2 * alpha > 1, alpha <= 1, ratio > least_ratio(alpha)]
     yield Implication(valid, z3.And(low > 0, ratio > 1, ratio * low < 1), 2 * ratio * low < 1)
+    at_low, at_high = (formulas.utility(1, price, alpha) for price in (low, ratio * low))
+    yield Implication(valid, at_low == 2 * at_high, near_miss=at_low == at_high)
+    yield Implication(valid, at_low == 2 * (ratio - 1) / (2 * ratio - 1), at_low == 1 - low)
 
-    # All that matters about c and γc is that they tie at even chances. sympy shows that below.
-    (low, high), half = z3.Reals("low high"), z3.Q(1, 2)
-    tied = [alpha > 0, low > 0, high > low, alpha * (2 * high - low) == 1, delta > 0]
+
+@by_z3("every α, δ, two prices and real bid; each of the M units alike", step=[*ON_GRID, *ANY_GRID])
+def two_scenarios_leave_no_bid_good_in_both() -> Iterator[Implication]:
+    """The two prices are equally good when the low one wins with chance `middle`."""
+    alpha, low, high, middle, delta, price = z3.Reals("alpha low high middle delta price")
 
     def mean(bid: z3.ArithRef, low_chance: z3.ArithRef) -> z3.ArithRef:
         won = z3.If(formulas.wins(bid, high), 1, z3.If(formulas.wins(bid, low), low_chance, 0))
         return formulas.utility_by_unit([1], [bid], [won], alpha)
 
-    gaps = mean(low, half + delta) + mean(high, half - delta) - 2 * mean(price, half)
+    tied = [alpha > 0, low >= 0, high > low, alpha * high < 1, delta > 0]
+    tied += [middle * (1 - alpha * low) == 1 - alpha * high]
+    gaps = mean(low, middle + delta) + mean(high, middle - delta) - 2 * mean(price, middle)
     expected = delta * (1 - alpha * low)
     yield Implication(tied, gaps >= expected, near_miss=gaps > expected)
 
-    alpha, ratio, demand, root = sympy.symbols("alpha gamma M root", positive=True)
-    low = low_price(alpha, ratio)
-    yield Identity(alpha * (2 * ratio * low - low), 1, near_miss=alpha)
-    yield Identity(1 - alpha * low, 2 * (ratio - 1) / (2 * ratio - 1), near_miss=1 - low)
 
-    delta = 1 / (4 * sympy.sqrt(2) * root)
-    share = demand * (ratio - 1) / (2 * ratio - 1)
-    bound = share * root**2 * delta * sympy.exp(-16 * root**2 * delta**2) / 2
-    tuned = share * root * sympy.exp(-sympy.S.Half) / (8 * sympy.sqrt(2))
-    yield Identity(bound, tuned, near_miss=2 * tuned)
-
-
-@proved("theorem-3.5-any-grid", "a step: every α > 0, ε with αε < 1, δ and bid; each unit alike")
-def zero_or_one_tick_leaves_no_bid_good_in_both() -> Iterator[Implication]:
-    alpha, tick, delta, price, root, least = z3.Reals("alpha tick delta price root least")
-    middle, valid = 1 - alpha * tick, [alpha > 0, tick > 0, alpha * tick < 1, delta > 0]
-
-    def mean(bid: z3.ArithRef, zero_chance: z3.ArithRef) -> z3.ArithRef:
-        won = z3.If(formulas.wins(bid, tick), 1, zero_chance)
-        return formulas.utility_by_unit([1], [bid], [won], alpha)
-
-    gaps = (
-        mean(z3.RealVal(0), middle + delta) + mean(tick, middle - delta) - 2 * mean(price, middle)
-    )
-    yield Implication([*valid, price >= 0], gaps >= delta, near_miss=gaps > delta)
-
-    # With m = min(αε, 1 − αε) and δ = m/2√T, the T tosses diverge by at most 4m.
-    chance = z3.Real("chance")
-    tuned = [least > 0, 2 * least <= 1, root >= 1, 2 * delta * root == least]
-    inside = [2 * chance >= least, 2 * (1 - chance) >= least]
+@by_z3("every m and T", step=ANY_GRID)
+def the_tosses_of_the_two_scenarios_diverge_by_at_most_four_m() -> Iterator[Implication]:
+    delta, root, margin, chance = z3.Reals("delta root m chance")
+    tuned = [margin > 0, 2 * margin <= 1, root >= 1, 2 * delta * root == margin]
+    tuned += [2 * chance >= margin, 2 * (1 - chance) >= margin]
     spread, variance = (2 * delta * root) ** 2, chance * (1 - chance)
-    yield Implication([*tuned, *inside], spread <= 4 * least * variance, spread <= least * variance)
+    yield Implication(tuned, spread <= 4 * margin * variance, spread <= margin * variance)
 
 
 def _horizons(deep: bool) -> tuple[int, ...]:
@@ -108,22 +92,71 @@ def no_algorithm_beats_the_lower_bound_on_the_grid(deep: bool) -> Result:
     return _all_above(ratios, f"whole 1/ε ≤ {finest}, every α, c and γ that fit", deep)
 
 
-@check("theorem-3.5-any-grid", "exhaustive")
+class EvenPrices(NamedTuple):
+    """Rivals bid 0 or `high` ticks. If they bid 0 with chance `middle`, the least bid that beats
+    0, which earns `stake` when it wins, is as good as the least bid that beats both."""
+
+    high: int
+    middle: float
+    stake: float
+
+    @property
+    def margin(self) -> float:
+        """m."""
+        return min(self.middle, 1 - self.middle)
+
+    @property
+    def constant(self) -> float:
+        """Of M·√T in the lower bound."""
+        return self.stake * self.margin * math.exp(-4 * self.margin) / 8
+
+
+def even_prices(market: Market) -> EvenPrices:
+    """The high price that brings the two scenarios nearest to a fair coin."""
+    bids = range(market.ties == "lose", market.top_bid + 1)
+    stake, *earned = (float(1 - market.alpha * market.tick * ticks) for ticks in bids)
+    choices = (EvenPrices(high, each / stake, stake) for high, each in enumerate(earned, start=1))
+    return max(choices, key=lambda prices: prices.margin)
+
+
+@check(ANY_GRID, "exhaustive")
 def no_algorithm_beats_the_lower_bound_on_any_grid(deep: bool) -> Result:
-    alphas, ticks, ratios = ("1", "3/4", "1/10"), ("1/2", "3/10", "1/10", "9/10"), []
-    for demand, alpha, tick, rounds in product((1, 2), alphas, ticks, _horizons(deep)):
-        market = Market(demand, demand, tick, alpha)
-        middle = float(1 - market.alpha * market.tick)
-        margin = min(middle, 1 - middle)
-        delta = margin / (2 * math.sqrt(rounds))
-        least = _flat_books(market, 0, 1).least_regret(middle + delta, middle - delta, rounds)
-        ratios.append(least / (demand * margin * math.exp(-4 * margin) * math.sqrt(rounds) / 8))
-    return _all_above(ratios, f"α in {', '.join(alphas)}, ε in {', '.join(ticks)}", deep)
+    alphas, ratios = ("1", "3/4", "1/10"), []
+    grids = [("9/10", "win"), ("1/2", "win"), *product(("3/10", "1/10"), ("win", "lose"))]
+    markets = [
+        Market(demand, demand, tick, alpha, ties)
+        for demand, alpha, (tick, ties) in product((1, 2), alphas, grids)
+    ]
+    markets += [Market(1, 1, "0.01", *each) for each in product(alphas, ("win", "lose"))]
+    for market, rounds in product(markets, _horizons(deep)):
+        prices = even_prices(market)
+        delta = prices.margin / (2 * math.sqrt(rounds))
+        rivals = _flat_books(market, 0, prices.high)
+        least = rivals.least_regret(prices.middle + delta, prices.middle - delta, rounds)
+        ratios.append(least / (prices.constant * market.demand * math.sqrt(rounds)))
+    return _all_above(
+        ratios, f"α in {', '.join(alphas)}, ε from 0.9 to 0.01, ties won and lost", deep
+    )
+
+
+@exhaustive(
+    ANY_GRID,
+    Scope(
+        lambda deep: product(range(50, 101, 1 if deep else 10), range(1, 51), ("win", "lose")),
+        lambda deep: f"α ≥ 1/2 in {'hundredths' if deep else 'tenths'}, ε ≤ 1/2 in hundredths",
+    ),
+)
+def the_constant_does_not_vanish_on_fine_grids(
+    case: tuple[int, int, Literal["win", "lose"]],
+) -> bool:
+    alpha, tick, ties = case
+    constant = even_prices(Market(1, 1, Fraction(tick, 100), Fraction(alpha, 100), ties)).constant
+    return constant >= 1 / 120 if ties == "win" else constant >= 1 / 160 or tick > 10
 
 
 @counterexample("theorem-3.5", "M = K = 1, ε = 1/2, α = 1, v = 1; every sequence of 4 rounds")
 def each_fixed_sequence_has_an_algorithm_without_regret() -> str:
-    """The algorithm ignores its feedback, and always makes the bid that suits that sequence."""
+    """So the sequence must be random. This algorithm always makes the bid that suits it."""
     market, contexts = Market(1, 1, "1/2"), single_unit(("1", "1"))
     [(values, _)], regrets = contexts, []
     for books in product([(0,), (1,), (2,), (3,)], repeat=4):

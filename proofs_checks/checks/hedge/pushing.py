@@ -1,21 +1,18 @@
-"""Lemma C.1 and Theorem D.1 as identities: the reference's weight pushing, run on symbols."""
+"""The identities behind Lemma C.1 and Theorem D.1, on the formulas that the reference runs."""
 
-import math
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import TypeVar
 
 import sympy
 from sympy import exp
 
-from paybid.proofs_checks.engine.proving import Identity, proved
+from paybid.proofs_checks.engine.proving import Identity, by_sympy
 from paybid.proofs_checks.engine.registry import counterexample
 from paybid.proofs_checks.exhibits import model as printed
 from paybid.proofs_checks.instances.cases import every_context
-from paybid.reference.dag import SINK, SOURCE, Dag, Edge, Path, super_dag
+from paybid.reference.dag import SOURCE, Dag, super_dag
 from paybid.reference.pushing import (
-    ByEdge,
-    SharedCoefficients,
-    WeightPushing,
     path_chance,
     path_sums,
     push,
@@ -49,20 +46,9 @@ def _hedge(losses: Mapping[Key, Number], rate: Number) -> dict[Key, Number]:
     return {key: exp(-rate * loss) / total for key, loss in losses.items()}
 
 
-def _path_losses(dag: Dag, losses: ByEdge) -> dict[Path, Number]:
-    return {path: sum(losses[edge] for edge in path) for path in dag.paths()}
-
-
-def _walk_is_hedge(
-    dag: Dag, chances: ByEdge, distribution: Mapping[Path, Number]
-) -> Iterator[Identity]:
-    for path in dag.paths():
-        yield Identity(
-            path_chance(chances, path), distribution[path], distribution[path] * NEXT_RATE, _cleared
-        )
-
-
-@proved(["claim-1", "eq-21"], "up to {size} paths; any losses and any two rates", size=(4, 8))
+@by_sympy(
+    "up to {size} paths; any losses and any two rates", whole="claim-1", step="eq-21", size=(4, 8)
+)
 def hedge_updates_from_its_last_distribution(size: int) -> Iterator[Identity]:
     power = formulas.rate_ratio(NEXT_RATE, RATE)
     # Any positive number may stand for the last round's normalizer, as it cancels.
@@ -77,18 +63,12 @@ def hedge_updates_from_its_last_distribution(size: int) -> Iterator[Identity]:
         yield Identity(tempered[0] / sum(tempered), expected[0], stale[0], _cleared)
 
 
-@proved(
-    ["claim-2", "claim-6", "eq-8", "eq-47", "eq-51"], f"every node of {DAGS}; any factors", (3, 5)
+@by_sympy(
+    f"{DAGS}; any positive factors",
+    whole="eq-9",
+    step=["eq-8", "eq-20", "eq-47", "eq-48"],
+    size=(2, 4),
 )
-def gamma_sums_over_the_paths_to_the_sink(size: int) -> Iterator[Identity]:
-    for dag in _dags(size):
-        factors = _symbols("f", dag.edges, positive=True)
-        for node, gamma in path_sums(dag, factors).items():
-            products = [math.prod(factors[edge] for edge in path) for path in dag.paths(node)]
-            yield Identity(gamma, sum(products), sum(products[1:]), sympy.expand)
-
-
-@proved(["eq-9", "eq-20", "eq-48"], f"{DAGS}; any positive factors", size=(2, 4))
 def chances_add_up_to_one_at_each_node_and_over_the_paths(size: int) -> Iterator[Identity]:
     for dag in _dags(size):
         chances = push(dag, _symbols("f", dag.edges, positive=True))
@@ -97,39 +77,7 @@ def chances_add_up_to_one_at_each_node_and_over_the_paths(size: int) -> Iterator
             yield Identity(sum(group), 1, 1 - group[0], _cleared)
 
 
-@proved(
-    ["lemma-c.1", "algorithm-1"],
-    f"every round, by induction, on {DAGS}; any losses and rates",
-    (2, 3),
-)
-def weight_pushing_is_hedge_by_induction(size: int) -> Iterator[Identity]:
-    """The invariant: φ(e) = exp(−η·L(e))·G(head)/G(tail) for some positive G, with G(sink) = 1."""
-    for dag in _dags(size):
-        pushing = WeightPushing(dag, RATE, exp)
-        nothing = dict.fromkeys(dag.edges, sympy.Integer(0))
-        yield from _pushed_like(dag, pushing, nothing)
-
-        before, latest = _symbols("L", dag.edges, real=True), _symbols("w", dag.edges, real=True)
-        levels = _symbols("G", list(dag.out), positive=True) | {SINK: 1}
-        pushing.chances = {
-            edge: exp(-RATE * before[edge]) * levels[edge.head] / levels[edge.tail]
-            for edge in dag.edges
-        }
-        pushing.update(latest, NEXT_RATE)
-        yield from _pushed_like(
-            dag, pushing, {edge: before[edge] + latest[edge] for edge in before}
-        )
-
-
-def _pushed_like(dag: Dag, pushing: WeightPushing, totals: ByEdge) -> Iterator[Identity]:
-    """The invariant holds, with Γ of the total losses for G, and so the walk is Hedge."""
-    expected = push(dag, {edge: exp(-pushing.rate * totals[edge]) for edge in dag.edges})
-    for edge in dag.edges:
-        yield Identity(pushing.chances[edge], expected[edge], expected[edge] * RATE, _cleared)
-    yield from _walk_is_hedge(dag, expected, _hedge(_path_losses(dag, totals), pushing.rate))
-
-
-@proved("eq-18", "any value, bid, outcome and α")
+@by_sympy("any value, bid, outcome and α", whole="eq-18")
 def an_edge_loss_is_affine_in_the_value() -> Iterator[Identity]:
     value, price, won, alpha = sympy.symbols("v b won alpha")
     slope, intercept = formulas.loss_coefficients(price, won, alpha)
@@ -137,36 +85,30 @@ def an_edge_loss_is_affine_in_the_value() -> Iterator[Identity]:
     yield Identity(loss, slope * value + intercept, intercept - slope * value, sympy.cancel)
 
 
-@proved(["eq-45", "eq-46"], "every round, by induction; any rates")
+@by_sympy("every round, by induction; any rates", whole=["eq-45", "eq-46"])
 def the_recursion_keeps_the_scaled_sum() -> Iterator[Identity]:
     total, latest = sympy.symbols("X x")
     kept = formulas.scaled_sum(-RATE * total, latest, RATE, NEXT_RATE)
     yield Identity(kept, -NEXT_RATE * (total + latest), -RATE * total - NEXT_RATE * latest)
 
 
-@proved(
-    ["theorem-d.1", "algorithm-5", "eq-50", "claim-6"],
-    f"every round, by induction, on {DAGS}; any coefficients, values and rates",
-    size=(2, 3),
-)
-def shared_coefficients_are_hedge_by_induction(size: int) -> Iterator[Identity]:
-    for dag in _dags(size):
-        shared = SharedCoefficients(dag.market, RATE, exp)
-        edges = list(shared.scaled)
-        x_before, y_before, x, y = (_symbols(name, edges, real=True) for name in "XYxy")
-        shared.scaled = {edge: (-RATE * x_before[edge], -RATE * y_before[edge]) for edge in edges}
-        shared.update({edge: (x[edge], y[edge]) for edge in edges}, NEXT_RATE)
-
-        dag.values = sympy.symbols(f"v:{dag.market.demand}", real=True)
-        totals: dict[Edge, Number] = dict.fromkeys(dag.edges, 0)
-        for edge in edges:
-            slope, intercept = x_before[edge] + x[edge], y_before[edge] + y[edge]
-            totals[edge] = slope * dag.values[edge.tail.layer] + intercept
-        losses, factors = _path_losses(dag, totals), shared.factors(dag)
-        for path, loss in losses.items():
-            product = math.prod(factors[edge] for edge in path)
-            yield Identity(product, exp(-NEXT_RATE * loss), exp(-RATE * loss), sympy.expand)
-        yield from _walk_is_hedge(dag, shared.chances(dag), _hedge(losses, NEXT_RATE))
+@by_sympy("M, T ≤ {size}; any values, bids, outcomes, α and rates", whole="eq-50", size=(3, 6))
+def the_shared_coefficients_give_hedges_exponent(size: int) -> Iterator[Identity]:
+    alpha, rates = sympy.Symbol("alpha"), sympy.symbols(f"eta:{size + 1}", positive=True)
+    for rounds in range(1, size + 1):
+        exponent = loss = 0
+        for unit in range(size):
+            value, price, *outcomes = sympy.symbols(f"v{unit} b{unit} won{unit}_:{rounds}")
+            x = y = 0
+            for won, step in zip(outcomes, pairwise(rates), strict=False):
+                slope, intercept = formulas.loss_coefficients(price, won, alpha)
+                x, y = (
+                    formulas.scaled_sum(x, slope, *step),
+                    formulas.scaled_sum(y, intercept, *step),
+                )
+                loss += formulas.edge_loss(value, price, won, alpha)
+            exponent += x * value + y
+            yield Identity(exponent, -rates[rounds] * loss, -rates[0] * loss, sympy.expand)
 
 
 @counterexample(["eq-47", "eq-48"], "M = 1, ε = 1/2, v = 1, the first round")

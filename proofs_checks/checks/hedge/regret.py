@@ -9,7 +9,7 @@ import sympy
 from hypothesis import strategies as st
 
 from paybid.experiments.simulation.bounds import learning_rates
-from paybid.proofs_checks.engine.proving import Identity, proved
+from paybid.proofs_checks.engine.proving import Identity, by_sympy
 from paybid.proofs_checks.engine.registry import Scope, counterexample, exhaustive, sampled
 from paybid.proofs_checks.exhibits import coarse_grid
 from paybid.proofs_checks.instances.games import Game, regret_bound, single_unit
@@ -23,7 +23,10 @@ COARSE_ROUNDS = (20, 200, 2000)
 COARSE = "M = K = 1, α = 0, v = 1, a rival at ε = 1 − 1/T; T = 20, 200 and 2,000"
 
 
-@proved("theorem-3.2-constants", "the default rate, decaying or constant, for every T, M, L and α")
+@by_sympy(
+    "the default rate put into the bound, which is taken as given; every T, M, L and α",
+    step="theorem-3.2-constants",
+)
 def tuned_full_rate_gives_a_root_of_the_horizon() -> Iterator[Identity]:
     log_bids, demand, alpha, root, log_ticks = sympy.symbols("L M alpha root l", positive=True)
     eta, order = rates.full_eta(log_bids, demand), demand * sympy.sqrt(log_bids) * root

@@ -8,7 +8,7 @@ import sympy
 import z3
 
 from paybid import optimized, reference
-from paybid.proofs_checks.engine.proving import Identity, Implication, proved
+from paybid.proofs_checks.engine.proving import Identity, Implication, by_sympy, by_z3
 from paybid.proofs_checks.engine.registry import (
     Result,
     Scope,
@@ -41,7 +41,7 @@ BOOKS = Scope(
 )
 
 
-@proved("eq-3", "M ≤ K ≤ {size}; any bids, K+1 rivals, any tie priority for each", size=(4, 7))
+@by_z3("M ≤ K ≤ {size}; any bids, K+1 rivals, any tie priority for each", step="eq-3", size=(4, 7))
 def a_unit_is_among_the_winners_when_its_bid_reaches_its_threshold(
     size: int,
 ) -> Iterator[Implication]:
@@ -62,7 +62,9 @@ def a_unit_is_among_the_winners_when_its_bid_reaches_its_threshold(
             )
 
 
-@proved(["eq-1", "eq-3"], "M ≤ {size}, every allocation; any values, bids and α", size=(4, 10))
+@by_sympy(
+    "M ≤ {size}, every allocation; any values, bids and α", step=["eq-1", "eq-3"], size=(4, 10)
+)
 def utility_adds_up_over_the_units_won(size: int) -> Iterator[Identity]:
     alpha = sympy.Symbol("alpha")
     for demand in range(1, size + 1):
@@ -129,7 +131,7 @@ def the_worked_auction_comes_out_as_printed_from_floats(deep: bool) -> Result:
     return Result(len(cases), "both implementations, α in 0, 1/2, 1", found)
 
 
-@proved("example-1", "every α in [0, 1]")
+@by_z3("every α in [0, 1]", step="example-1")
 def the_worked_auction_has_positive_utility() -> Iterator[Implication]:
     alpha = z3.Real("alpha")
     utility = formulas.utility(z3.RealVal("2.6"), z3.RealVal("2.5"), alpha)

@@ -7,17 +7,19 @@ from itertools import accumulate, product
 import z3
 
 from paybid import optimized
-from paybid.proofs_checks.engine.proving import Implication, proved
+from paybid.proofs_checks.engine.proving import Implication, by_z3
 from paybid.proofs_checks.engine.registry import Result, check, counterexample, exhaustive
 from paybid.proofs_checks.exhibits import model as printed
 from paybid.proofs_checks.instances.cases import CONTEXTS, Case
 from paybid.proofs_checks.properties import bijection
 from paybid.reference.auction import all_bids
-from paybid.reference.dag import SOURCE, Dag, Node, bid_of, super_dag
+from paybid.reference.dag import SOURCE, Dag, Node, bid_of, path_of, super_dag
 from paybid.spec import Market, formulas, rates
 
 
-@proved(bijection.IDS, "M ≤ {size}; any values and any grid", size=(6, 16))
+@by_z3(
+    "M ≤ {size}; any values and any grid", whole="bijection", step=bijection.IDS[1:], size=(6, 16)
+)
 def bids_have_a_path_exactly_when_they_are_a_strategy(size: int) -> Iterator[Implication]:
     for demand in range(1, size + 1):
         values, bid = z3.RealVector("v", demand), z3.RealVector("b", demand)
@@ -43,7 +45,7 @@ def the_dag_is_the_reachable_part_of_the_printed_one_and_lies_in_the_super_dag(c
     assert kept <= set(super_dag(case.market).edges)
 
 
-@proved("eq-7", "M ≤ {size}; any values", size=(6, 16))
+@by_z3("M ≤ {size}; any values", step="eq-7", size=(6, 16))
 def no_context_allows_a_larger_total_than_the_super_dag(size: int) -> Iterator[Implication]:
     for demand in range(1, size + 1):
         values, bid = z3.RealVector("v", demand), z3.RealVector("b", demand)
@@ -97,19 +99,24 @@ def the_pictured_dag_has_a_path_for_each_strategy(deep: bool) -> Result:
     return Result(len(bids), "every path of the figure", found)
 
 
-@counterexample(["eq-4", "eq-5", "eq-7"], "ε = 1/2, with v = 1 and with v = (1/2, 1/2)")
+@counterexample(
+    ["eq-4", "eq-5", "eq-7", "lemma-c.2", "eq-32", "algorithm-4"],
+    "ε = 1/2, with v = 1 and with v = (1/2, 1/2)",
+)
 def the_printed_dag_has_nodes_on_no_path() -> str:
     market = Market(1, 1, "1/2")
-    literal, dag = printed.edges(market, (Fraction(1),)), super_dag(market)
-    assert Node(1, 0, 1) in {edge.tail for edge in literal} - set(dag.out)
+    literal = printed.edges(market, (Fraction(1),))
+    used = {edge for bid in all_bids(market) for edge in path_of(bid)}
+    assert Node(1, 0, 1) in {edge.tail for edge in set(literal) - used}
 
     market, halves = Market(2, 2, "1/2"), (Fraction(1, 2),) * 2
     allowed = {node for layer in printed.nodes(market, halves) for node in layer}
     stranded = (allowed & set(super_dag(market).out)) - set(Dag(market, halves).out)
     assert stranded == {Node(2, 0, 2)}, stranded
     return (
-        f"v = 1: {len(dag.edges)} of {len(literal)} edges lie on a path; v = (1/2, 1/2): "
-        f"filtering the pruned super DAG strands {len(stranded)} node"
+        f"v = 1: {len(literal) - len(used)} of {len(literal)} edges lie on no bid's path, so they "
+        f"have chance 0 and no cover reaches them; v = (1/2, 1/2): filtering the pruned super DAG "
+        f"strands {len(stranded)} node"
     )
 
 

@@ -1,14 +1,14 @@
 """Definition 1 and Assumption 1, and the two appendices that argue for them."""
 
+import operator
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import accumulate, product
 
-import sympy
 import z3
 
 from paybid import optimized, reference
-from paybid.proofs_checks.engine.proving import Identity, Implication, proved
+from paybid.proofs_checks.engine.proving import Implication, by_z3
 from paybid.proofs_checks.engine.registry import Result, check, counterexample, exhaustive
 from paybid.proofs_checks.instances.cases import CONTEXTS, Case, every_book
 from paybid.reference.auction import all_bids, prices
@@ -16,7 +16,9 @@ from paybid.spec import Market, formulas
 from paybid.spec.numbers import Number
 
 
-@proved(["assumption-1", "definition-1"], "M ≤ {size}, every allocation; any α", size=(4, 10))
+@by_z3(
+    "M ≤ {size}, every allocation; any α", whole="assumption-1", step="definition-1", size=(4, 10)
+)
 def a_strategy_never_loses_and_pays_at_most_the_demand(size: int) -> Iterator[Implication]:
     alpha = z3.Real("alpha")
     for demand in range(1, size + 1):
@@ -46,18 +48,32 @@ def a_bid_can_lose_exactly_when_its_weighted_cost_passes_its_worth(case: Case) -
             assert safe == all(outcome.utility >= 0 for outcome in outcomes), f"{bid}, α = {alpha}"
 
 
-@proved(["appendix-b.2", "appendix-b.2-any-alpha"], "M ≤ {size}; any values, bids and α", (4, 10))
-def some_allocation_loses_exactly_when_the_weighted_bid_overbids(
+@by_z3(
+    "M ≤ {size}; any values, bids, competing bids and α, with ties won and with ties lost",
+    whole=["appendix-b.2", "appendix-b.2-any-alpha"],
+    size=(3, 4),
+)
+def some_rivals_make_a_bid_lose_exactly_when_the_weighted_bid_overbids(
     size: int,
 ) -> Iterator[Implication]:
+    """By Eq. (3), only the M lowest of the top K competing bids matter."""
     alpha = z3.Real("alpha")
-    for demand in range(1, size + 1):
-        values, bid = z3.RealVector("v", demand), z3.RealVector("b", demand)
-        totals = zip(accumulate(values), accumulate(bid), strict=True)
-        safe = z3.And([formulas.utility(value, payment, alpha) >= 0 for value, payment in totals])
-        weighted = z3.And(formulas.no_overbidding(values, [alpha * price for price in bid]))
+    for demand, beats in product(range(1, size + 1), (formulas.wins, operator.gt)):
+        values, bid, rivals = (z3.RealVector(name, demand) for name in "vbr")
+        given = [alpha >= 0, alpha <= 1]
+        for vector in values, bid, rivals[::-1]:
+            given += formulas.non_increasing([1, *vector, 0])
+        # The appendix's books, within [0, 1]: some rivals bid 0, and the others 1.
+        books = [[0] * zeros + [1] * (demand - zeros) for zeros in range(1, demand + 1)]
+        against_any, *against_books = (
+            formulas.utility_by_unit(values, bid, list(map(beats, bid, book)), alpha)
+            for book in [rivals, *books]
+        )
+        safe = z3.And(formulas.no_overbidding(values, [alpha * price for price in bid]))
+        yield Implication([*given, safe], against_any >= 0, near_miss=against_any > 0)
+        loses = z3.Or([utility < 0 for utility in against_books])
         plain = z3.And(formulas.no_overbidding(values, bid))
-        yield Implication([alpha >= 0, alpha <= 1], safe == weighted, safe == plain)
+        yield Implication(given, z3.Or(safe, loses), near_miss=z3.Or(plain, loses))
 
 
 @counterexample("assumption-1-converse", "M = K = 1, ε = 1/2, v = 1/2, b = 1, α = 1/2, every book")
@@ -87,13 +103,8 @@ def _gap_utilities(demand: Number, tick: Number, alpha: Number) -> tuple[Number,
     return flat, formulas.utility(1, later_value + tick, alpha)
 
 
-@proved("appendix-b.1", "every M, α < 1 and ε ≤ 1/(20M)")
-def a_cap_for_each_unit_loses_a_factor_of_the_demand() -> Iterator[Identity | Implication]:
-    demand, tick, alpha = sympy.symbols("M epsilon alpha")
-    flat, _ = _gap_utilities(demand, tick, alpha)
-    expected = (1 - alpha) * (demand - 2 * demand * (demand - 1) * tick)
-    yield Identity(flat, expected, expected / (1 - alpha), sympy.expand)
-
+@by_z3("every M, α < 1 and ε ≤ 1/(20M), given who wins", step="appendix-b.1")
+def a_cap_for_each_unit_loses_a_factor_of_the_demand() -> Iterator[Implication]:
     demand, tick, alpha, unit = z3.Reals("M epsilon alpha j")
     given = [demand >= 1, tick > 0, 20 * demand * tick <= 1, alpha >= 0, alpha < 1]
     flat, capped = _gap_utilities(demand, tick, alpha)

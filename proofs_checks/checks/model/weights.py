@@ -9,7 +9,7 @@ import sympy
 import z3
 
 from paybid import optimized
-from paybid.proofs_checks.engine.proving import Identity, Implication, proved
+from paybid.proofs_checks.engine.proving import Identity, Implication, by_sympy, by_z3
 from paybid.proofs_checks.engine.registry import SEED, Result, check
 from paybid.proofs_checks.instances.cases import Case
 from paybid.proofs_checks.properties import path_weight
@@ -19,21 +19,28 @@ from paybid.spec import Market, formulas
 from paybid.spec.numbers import Number
 
 
-@proved(["eq-10", "eq-13", "eq-16", "eq-35"], "every value, bid, α, ρ and λ; both ends are reached")
-def weights_lie_in_the_unit_interval() -> Iterator[Implication]:
-    value, price, alpha, dual, cap = z3.Reals("value price alpha dual cap")
+@by_z3("every value, bid, α, ρ and λ", whole=["eq-10", "eq-35"], step=["eq-13", "eq-16"])
+def weights_lie_in_the_unit_interval_and_follow_the_utility() -> Iterator[Implication]:
+    value, price, alpha, dual, cap, other_value, other_price = z3.Reals("v b alpha dual cap v2 b2")
     in_range = [z3.And(x >= 0, x <= 1) for x in (value, price, alpha)] + [dual >= 0, dual <= cap]
-    plain = [(formula, ()) for formula in (formulas.edge_loss, formulas.edge_gain)]
-    paced = [(formula, (dual, cap)) for formula in (formulas.paced_loss, formulas.paced_gain)]
-    for (formula, pacing), won in product(plain + paced, (0, 1)):
-        weight = formula(value, price, won, alpha, *pacing)
-        yield Implication(in_range, weight >= 0, weight > 0 if won else 2 * weight > 1)
-        yield Implication(in_range, weight <= 1, weight < 1 if won else 2 * weight < 1)
+    for won in 0, 1:
+        unit = value, price, won, alpha
+        plain = formulas.edge_loss(*unit), formulas.edge_gain(*unit)
+        paced = formulas.paced_loss(*unit, dual, cap), formulas.paced_gain(*unit, dual, cap)
+        for loss, gain in plain, paced:
+            yield Implication(in_range, z3.And(loss >= 0, loss <= 1), near_miss=2 * loss <= 1)
+            yield Implication(in_range, gain == 1 - loss, near_miss=gain == loss)
+        for other_won in 0, 1:
+            lower = plain[0] < formulas.edge_loss(other_value, other_price, other_won, alpha)
+            other = formulas.utility(other_value, other_price, alpha) * other_won
+            better = formulas.utility(value, price, alpha) * won > other
+            yield Implication(in_range, lower == better, near_miss=lower != better)
 
 
-@proved(
-    [*path_weight.IDS, "eq-13", "eq-16", "eq-26", "eq-35", "lemma-c.4-constants"],
+@by_sympy(
     "M, T ≤ {size}; any values, bids, outcomes, α, ρ and λ",
+    whole="eq-26",
+    step=[*path_weight.IDS, "eq-13", "eq-16", "eq-35", "lemma-c.4-constants"],
     size=(3, 6),
 )
 def a_path_weighs_an_affine_function_of_its_utility(size: int) -> Iterator[Identity]:
@@ -56,15 +63,6 @@ def a_path_weighs_an_affine_function_of_its_utility(size: int) -> Iterator[Ident
         for formula, pacing, expected in weights:
             weight = sum(formula(*unit, alpha, *pacing) for unit in units)
             yield Identity(weight, expected, expected * (1 + alpha), sympy.cancel)
-
-
-@proved("theorem-3.1", "every M, T and α")
-def the_lighter_path_has_the_higher_utility() -> Iterator[Implication]:
-    first, second, demand, rounds, alpha = z3.Reals("U1 U2 M T alpha")
-    one, other = (formulas.path_loss(total, demand, rounds, alpha) for total in (first, second))
-    yield Implication(
-        [alpha >= 0], (one < other) == (first > second), (one < other) == (first < second)
-    )
 
 
 @check("theorem-3.1", "sampled")

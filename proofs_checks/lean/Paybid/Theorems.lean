@@ -38,7 +38,7 @@ example := order_book_is_unit_by_unit Example.market_valid (Example.high R) (bid
 
 /-- Paths and strategies match one to one, a path's weight is affine in its strategy's utility, and
 the shortest path, in a DAG of at most 2M²(n+1)³ edges, is a best bid in hindsight. -/
-@[evidence proved "theorem-3.1"]
+@[evidence proved "theorem-3.1" "bijection" "path-weight"]
 theorem best_bid_is_a_shortest_path {m : Market R} (hm : m.Valid) {v : Values R}
     (hv : ValidValues m v) (history : List (List Nat)) :
     let earned (bid : Bid) := ∑ competing ∈ history, utility m v bid competing
@@ -61,7 +61,7 @@ example := best_bid_is_a_shortest_path (R := R) Example.market_valid Example.hig
 /-! ## Hedge, edge by edge -/
 
 /-- A node's Γ is the sum, over the paths from it to the sink, of the product of their factors. -/
-@[evidence proved "claim-2"]
+@[evidence proved "claim-2" "claim-6" "eq-51"]
 theorem gamma_is_a_sum_over_paths (m : Market R) (v : Values R) (factor : Edge → R) (steps : Nat)
     (u : Node) :
     pathSum m v factor steps u = ∑ path ∈ pathsFrom m v steps u, ∏ e ∈ path, factor e :=
@@ -95,7 +95,7 @@ example (loss) := weight_pushing_is_hedge (R := R) Example.high_valid
 
 /-- In every round and context, Algorithms 5 and 1 both bid as the learner `full` does, and the
 coefficients are needed only on the super DAG's at most 2M²(n+1)³ edges. -/
-@[evidence proved "theorem-d.1"]
+@[evidence proved "theorem-d.1" "algorithm-1" "algorithm-5"]
 theorem shared_coefficients_are_hedge {g : Game R} (hm : g.market.Valid)
     (hc : ValidContexts g.market g.contexts) (unlimited : g.budget = none)
     (positive : ∀ t, 0 < g.rate (t + 1)) {v : Values R} (hv : ValidValues g.market v) (t : Nat) :
@@ -169,11 +169,28 @@ example := printed_estimate_is_scaled_by_availability (g := Example.game R none)
   Example.market_valid Example.contexts_valid Example.half_bounds .start rfl Example.high_valid
   Example.first_edge_mem
 
+/-- The mean of the estimate (11) is the true loss. That of (14) is the true gain times the chance
+that the drawn context has the edge. -/
+@[evidence proved "unbiasedness"]
+theorem estimates_have_their_means {g : Game R} (hm : g.market.Valid)
+    (hc : ValidContexts g.market g.contexts) {delta : R} (hdelta : 0 < delta ∧ delta ≤ 1)
+    {s : State R} (left : active g.toSetting s) {v : Values R} {p : R}
+    (context : (v, p) ∈ g.contexts) {e : Edge} (he : e ∈ edges g.market v) :
+    let c := g.toSetting; let known := banditKnown c g.contexts
+    let won := wins g.market (g.competing (s.rounds + 1)) e.unit e.bid
+    expect (comingRound g known s) (known.charge s · v e) = loss c s v e won ∧
+    expect (comingRound g (banditUnknownPrinted c delta) s) (printedEstimate c delta s · v e) =
+      gain c s v e won * chance g.contexts (e ∈ edges g.market ·) :=
+  ⟨known_estimate_mean (p := (v, p)) hm hc left context he, printed_estimate_mean hm hc hdelta left⟩
+
+example (s) := estimates_have_their_means (g := Example.game R none) Example.market_valid
+  Example.contexts_valid Example.half_bounds (s := s) rfl Example.high_mem Example.first_edge_mem
+
 /-! ## The budget -/
 
 /-- Under Algorithm 2, no run of any of the four learners pays more than ρ·M·T, whatever the values
 and the competing bids, and however long it goes on. -/
-@[evidence proved "algorithm-2"]
+@[evidence proved "algorithm-2" "budget-feasibility"]
 theorem budget_is_kept {c : Setting R} (hm : c.market.Valid) {budget : Budget R}
     (budgeted : c.budget = some budget) (hrho : 0 ≤ budget.rho) (contexts : Dist R (Values R))
     {delta : R} (hdelta : 0 < delta ∧ delta ≤ 1) {learner : Learner R}
