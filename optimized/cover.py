@@ -17,18 +17,29 @@ from paybid.spec import Context, Market
 @inner
 def _out_degree(caps: Ints, layer: int, bid: int, total: int) -> int:
     """Of a node from layer 1 on. The last layer has one edge, to the sink."""
-    return 1 if layer == len(caps) - 1 else int(min(bid, caps[layer + 1] - total)) + 1
+    return min(bid, _room(caps, layer, total)) + 1
+
+
+@inner
+def _room(caps: Ints, layer: int, total: int) -> int:
+    """The most that the next unit may bid without overbidding."""
+    return 0 if layer == len(caps) - 1 else int(caps[layer + 1] - total)
+
+
+@inner
+def _edges_between(low: int, high: int, room: int) -> int:
+    """The edges out of the nodes with this `room` and a last bid from `low` to `high`."""
+    rising = max(0, min(high, room) - low + 1)
+    return int(
+        rising * (2 * low + rising + 1) // 2 + (max(0, high - low + 1) - rising) * (room + 1)
+    )
 
 
 @inner
 def _edges_out(caps: Ints, layer: int, total: int) -> int:
     """The sum of `_out_degree` over a layer's nodes with this total."""
     low, high = last_bids(caps, layer, total)
-    room = 0 if layer == len(caps) - 1 else caps[layer + 1] - total
-    rising = max(0, min(high, room) - low + 1)
-    return int(
-        rising * (2 * low + rising + 1) // 2 + (max(0, high - low + 1) - rising) * (room + 1)
-    )
+    return _edges_between(low, high, _room(caps, layer, total))
 
 
 @kernel
@@ -48,18 +59,30 @@ def union_edge_count(market: Market, contexts: Sequence[Context]) -> int:
 
 @kernel
 def _union_edge_count(all_caps: Ints) -> int:
-    """A node's edges bid from 0 upwards, so the union has as many as the widest context."""
-    top = all_caps[:, 1].max()
-    edges = top + 1
+    edges = all_caps[:, 1].max() + 1
     for layer in range(1, all_caps.shape[1]):
         for total in range(all_caps[:, layer].max() + 1):
-            widest = np.zeros(total // layer + 1, np.int64)
-            for caps in all_caps:
-                low, high = last_bids(caps, layer, total)
-                for bid in range(low, high + 1):
-                    widest[bid] = max(widest[bid], _out_degree(caps, layer, bid, total))
-            edges += widest.sum()
+            edges += _union_edges_out(all_caps, layer, total)
     return int(edges)
+
+
+@inner
+def _union_edges_out(all_caps: Ints, layer: int, total: int) -> int:
+    """A node's edges bid from 0 upwards, so the union has as many as the roomiest context.
+
+    Every context's last bids end at the same one. Going down from it, contexts only drop out, so
+    the roomiest that is left serves a whole stretch.
+    """
+    edges, high = 0, total // layer
+    while True:
+        most_room, low = -1, 0
+        for caps in all_caps:
+            least, most = last_bids(caps, layer, total)
+            if least <= high <= most and _room(caps, layer, total) > most_room:
+                most_room, low = _room(caps, layer, total), least
+        if most_room < 0:
+            return edges
+        edges, high = edges + _edges_between(low, high, most_room), low - 1
 
 
 @inner

@@ -129,6 +129,19 @@ def test_the_cover_is_counted_as_the_reference_lists_it(demand, steps):
     assert cover.union_edge_count(market, some) == dag.count_edges(market, some)
 
 
+def test_the_union_of_contexts_that_are_roomy_in_different_places():
+    market, random = Market(4, 4, "1/7"), np.random.default_rng(0)
+    for _ in range(30):
+        drawn = -np.sort(-random.integers(0, 15, (3, 4)))
+        contexts = [tuple(Fraction(int(each), 14) for each in row) for row in drawn]
+        assert cover.union_edge_count(market, contexts) == dag.count_edges(market, contexts)
+
+
+def test_a_million_ticks_are_counted():
+    contexts = [(Fraction(1),), (Fraction(1, 2),)]
+    assert cover.union_edge_count(Market(1, 1, 1e-6), contexts) == 2 * (10**6 + 1)
+
+
 @pytest.mark.parametrize("ties", ["win", "lose"])
 @pytest.mark.parametrize("rivals", [0, 1, 3, 5, 8])
 @pytest.mark.parametrize("dtype", [np.int64, np.uint8, np.uint64, np.float64])
