@@ -1,47 +1,148 @@
-"""What `adaptive-full` and `adaptive-bandit` share: their logits and their pacing.
+"""What `adaptive-full` and `adaptive-bandit` share: the best response, advice, and the budget rule.
 
-Both keep, for each unit and bid, the number of rounds in which that bid won or would have won that
-unit. It serves every context and every λ, so a change of λ reprices the whole past at once.
+Both estimate the chance that each bid wins each unit. That one table serves every context and
+every λ. docs/learners.md states the rules.
 """
 
 import math
+from abc import abstractmethod
+from collections.abc import Sequence
+from fractions import Fraction
 
 import numpy as np
 
-from paybid.optimized.compiling import Floats, kernel
+from paybid.optimized.compiling import Floats, Ints, kernel
 from paybid.optimized.pair_learners import PairLearner
-from paybid.spec import Settings
+from paybid.optimized.responding import respond
+from paybid.spec import Advice, Bid, Feedback, Settings, Values
+from paybid.spec.validation import check_within_budget
 
-PACING_STEP = 0.5
+PACING_STEP, PACING_DECAY = 0.25, 0.75
+LARGEST_STEP = 0.5  # Or one large purchase could keep λ too high for the rest of the run.
+TRUST = 3  # Real payments count for half once this many times M is spent, and as much is left.
 LEAST_MARGIN = 2.0**-40  # Above rounding, so that a bid of exactly the value is always barred.
 BARRED = -1e200  # A logit must be finite. This one's weight is exactly 0.
 
 
 class AdaptiveLearner(PairLearner):
-    STATE = (*PairLearner.STATE, "excess_norm")
+    """Bids `_sure_bid`, or where there is none draws from Hedge on logits made by `scores`."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         demand, bids = self.shape
         self.prior = np.tile(np.arange(1, bids + 1) / (bids + 1), (demand, 1))
         """Each pair's chance to win, if its threshold is as likely to be any of 0 to n+1."""
-        self.excess_norm = demand / self.dual_cap if self.dual_cap else 0.0
-        """The root of the sum of squares of ρM and of every round's excess over the pace."""
+        # By the prior, a unit of value 1 is expected to cost 1/(2(α+λ))². That is ρ at this λ.
+        self._dual = max(math.sqrt(self.dual_cap) / 2 - self.alpha, 0.0)
         self._horizon = settings.budget.horizon if settings.budget else 0
-        self._usable = float(self._budget - demand) if self._budget and self.dual_cap else 0.0
+
+    @abstractmethod
+    def _chances(self) -> Floats:
+        """The estimated chance that each bid wins each unit in the coming round."""
+
+    @abstractmethod
+    def _take_in(self, values: Values, bid: Bid, feedback: Feedback) -> int:
+        """Learn from round `rounds + 1`, and return the number of units won."""
+
+    def _sure_bid(self, values: Values) -> Bid | None:
+        """The coming round's bid, unless it is drawn."""
+        return None
 
     @property
     def _tick_cost(self) -> float:
         return (self.alpha + self._dual) * self.tick
 
-    def _pace(self, payment: float) -> None:
-        """AdaGrad on ln(1+λ), towards spending evenly what is left above the stop."""
-        rounds_left = max(self._horizon - self.rounds - 1, 1)
-        pace = (self._usable - self.spent * self.tick) / rounds_left
-        excess = payment - min(max(pace, 0.0), self.market.demand)
-        self.excess_norm = math.hypot(self.excess_norm, excess)
-        moved = (1 + self._dual) * math.exp(PACING_STEP * excess / self.excess_norm) - 1
-        self._dual = min(max(moved, 0.0), self.dual_cap)
+    def _respond(self, chances: Floats, values: Values) -> Bid:
+        floats, caps = self._read(values)
+        bid = np.empty(len(floats), np.int64)
+        respond(chances, floats, self._tick_cost, caps, bid)
+        return tuple(bid.tolist())
+
+    def _advise(self, values: Values) -> Advice:
+        table = self._chances()
+        bid = self._respond(table, values)
+        chances = table[np.arange(len(bid)), bid].clip(0, 1)
+        margins = self._read(values)[0] - self.alpha * self.tick * np.array(bid)
+        return Advice(bid, tuple(chances.tolist()), tuple((chances * margins).tolist()))
+
+    def _draw(self, values: Values) -> Bid:
+        return self._sure_bid(values) or super()._draw(values)
+
+    def _sample(self, values: Values, count: int) -> list[Bid]:
+        sure = self._sure_bid(values)
+        return [sure] * count if sure else super()._sample(values, count)
+
+    def _probabilities(self, values: Values, bids: Sequence[Bid]) -> list[float]:
+        sure = self._sure_bid(values)
+        return (
+            [float(bid == sure) for bid in bids] if sure else super()._probabilities(values, bids)
+        )
+
+    def _marginals(self, values: Values) -> Floats:
+        if sure := self._sure_bid(values):
+            return np.equal.outer(sure, np.arange(self.shape[1])).astype(np.float64)
+        return super()._marginals(values)
+
+    @staticmethod
+    def _meets_tight_states(settings: Settings) -> bool:
+        return settings.market.alpha < 1 or settings.budget is not None
+
+    def _hedge(self, values: Values) -> tuple[Floats, Ints]:
+        logits, caps = super()._hedge(values)
+        if self.alpha + self._dual >= 1:
+            # Every overbid is barred already, so only the budget can limit the running totals.
+            caps = self._affordable(caps[1] * np.arange(len(caps)))
+        return logits, caps
+
+    def _reserve(self) -> Fraction:
+        return self.market.tick
+
+    @property
+    def _ticks_left(self) -> float:
+        """A whole number, or infinity."""
+        return self._spendable + 1 - self.spent
+
+    def _affordable(self, caps: Ints) -> Ints:
+        return np.minimum(caps, self._ticks_left) if self._ticks_left < caps.item(-1) else caps
+
+    def _read(self, values: Values) -> tuple[Floats, Ints]:
+        """The values as floats, and their caps, lowered to what is left of the budget."""
+        read = super()._read(values)
+        return read if self._budget is None else (read[0], self._affordable(read[1]))
+
+    def _check_affordable(self, bid: Bid) -> None:
+        if sum(bid) > self._ticks_left:
+            check_within_budget(self.market, bid, self.remaining)
+
+    def _learn(self, values: Values, bid: Bid, feedback: Feedback) -> None:
+        paid = sum(bid[: self._take_in(values, bid, feedback)])
+        self.spent += paid
+        if self.dual_cap and not self.stopped:
+            self._steer(paid, self._expected_payment(bid))
+
+    def _expected_payment(self, bid: Bid) -> float:
+        """In ticks, by the chances as they are after the round."""
+        return _weighted_total(self._chances(), np.array(bid, np.int64))
+
+    def _steer(self, paid: int, expected: float) -> None:
+        """Move ln(1+λ) towards spending evenly what is left. Amounts are in ticks."""
+        played, left, most = self.rounds + 1, self._ticks_left, self.market.demand / self.tick
+        to_come = max(self._horizon - played, 1)
+        # With few purchases in all, each would jolt λ, so the expected payment stands in for them.
+        purse = min(self.spent, left)
+        payment = expected + (paid - expected) * purse / (purse + TRUST * most)
+        excess = payment / min(left / to_come, most) - 1
+        step = min(PACING_STEP * excess / min(played, to_come) ** PACING_DECAY, LARGEST_STEP)
+        moved = math.log1p(self._dual) + step
+        self._dual = min(math.expm1(min(max(moved, 0), math.log1p(self.dual_cap))), self.dual_cap)
+
+
+@kernel
+def _weighted_total(chances: Floats, bid: Ints) -> float:
+    total = 0.0
+    for unit, ticks in enumerate(bid):
+        total += chances[unit, ticks] * ticks
+    return total
 
 
 @kernel

@@ -8,6 +8,7 @@ docs/learners.md states the rule.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -43,20 +44,28 @@ class AdaptiveBandit(AdaptiveLearner):
     def _rate(self) -> float:
         return (RATE + EARLY_RATE / math.sqrt(self.rounds + 1)) / math.sqrt(self.squares)
 
+    def _chances(self) -> Floats:
+        return self.guess
+
     def _logits(self, values: Floats, caps: Ints) -> Floats:
         wins = self.settled + self.pending * self.guess
         # Estimates that only a rare context can test are noisier, so it trusts them less.
         rarity = _mean_rarity(self.playable, caps, self.rounds + 1)
         return scores(wins, values, self._tick_cost, self._rate() / math.sqrt(rarity))
 
-    def _learn(self, values: Values, bid: Bid, feedback: Feedback) -> None:
+    def _take_in(self, values: Values, bid: Bid, feedback: Feedback) -> int:
         ticks = np.array(bid, np.int64)
         floats, caps = self._read(values)
         margins = floats - self._tick_cost * ticks
         self.squares += float(margins @ margins) / len(bid)
         tables = self.settled, self.pending, self.guess, self.playable, self.prior
         _settle(*tables, caps, ticks, feedback, self.rounds + 1)
-        self._pay(sum(bid[:feedback]))
+        return int(feedback)
+
+
+def from_version_1(learner: AdaptiveBandit, state: dict[str, Any]) -> None:
+    for name in "settled", "pending", "guess", "playable", "squares":
+        setattr(learner, name, state[name])
 
 
 @kernel

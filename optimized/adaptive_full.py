@@ -1,73 +1,140 @@
-"""`adaptive-full`: Hedge at AdaHedge's rate, which falls only as far as the rivals force it to.
+"""`adaptive-full`: the best response to a forecast, with Hedge to fall back on.
 
-docs/learners.md states the rule and proves its bound.
+The forecast blends one made from the recent rounds with the frequencies of all rounds. If its
+regret ever passes an allowance, Hedge bids for a while. docs/learners.md proves the bound.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
 from paybid.optimized.adaptive import AdaptiveLearner, scores
 from paybid.optimized.auction import round_thresholds, units_won
-from paybid.optimized.compiling import Floats, Ints, kernel
-from paybid.optimized.pair_hedge import log_mass
+from paybid.optimized.compiling import Floats, Ints, kernel, relaxed
+from paybid.optimized.forecasting import WINDOW, forecast
+from paybid.optimized.responding import respond, total_gain
 from paybid.spec import Bid, Feedback, Settings, Values
 from paybid.spec.rates import log_bid_vectors
 
-FIRST_GAP = 0.01  # For each unit of demand.
-CAUTION_SCALE = 30
-MOST_CAUTION = 16
-BACK_STEP = 1 / 8
+MEMORY = 10  # The blend is fitted to about the last MEMORY·√t rounds.
+HEAD_START = 10  # The recent forecast leads for about this many rounds, before a fit can tell.
+LEAST_DISAGREEMENT = 1e-9
 
 
 class AdaptiveFull(AdaptiveLearner):
-    STATE = (*AdaptiveLearner.STATE, "wins", "gap")
+    STATE = (*AdaptiveLearner.STATE, "seen", "wins", "recent", "fit", "regret")
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self.wins = self.prior.copy()
-        """The prior counts as one round."""
-        self.gap = FIRST_GAP * self.market.demand
-        """Δ, the sum of the mixability gaps. It starts above 0, so that the rate is finite."""
-        self._log_bids = log_bid_vectors(self.market)
-        self._units = np.arange(self.market.demand + 1)
+        self.seen = 0
+        """The rounds learned from, which leaves out those of a stopped learner."""
+        self.wins = np.zeros(self.shape)
+        """In how many of them each bid would have won each unit."""
+        self.recent = np.zeros((self.market.demand, WINDOW), np.int64)
+        """Each unit's last thresholds, the latest at the end."""
+        self.fit = np.zeros(2)
+        """Two discounted sums, whose ratio is the least-squares weight of the recent forecast."""
+        self.regret = 0.0
+        """The forecast's, over the rounds in which Hedge did not bid."""
+        self._recent_forecast, self._blend = self.prior.copy(), self.prior.copy()
+        self._best_fixed = np.empty(self.market.demand, np.int64)
+        self._forecast_after = 0  # Forecasts are made when first needed, and are not saved.
+        self._last_bid: tuple[object, int, Bid] = None, 0, ()
 
-    def _rate(self) -> float:
-        """AdaHedge's L/Δ suits a short run; in a long one, alternating rivals exploit it."""
-        caution = min(1 + math.sqrt(self.rounds + 1) / CAUTION_SCALE, MOST_CAUTION)
-        return self._log_bids / (caution * self.gap)
+    def _chances(self) -> Floats:
+        if self._forecast_after != self.seen:
+            forecast(self.recent, self.seen, self._recent_forecast)
+            _blend(self.wins, self.fit, self._recent_forecast, self._blend, self.seen)
+            self._forecast_after = self.seen
+        return self._blend
+
+    def _stage(self) -> int:
+        """N: the coming round's number, rounded up to a power of two."""
+        return 1 << self.seen.bit_length()
+
+    def _sure_bid(self, values: Values) -> Bid | None:
+        if self.regret > self.market.demand * math.sqrt(self._stage()):
+            return None
+        if values is not self._last_bid[0] or self.seen != self._last_bid[1]:
+            self._last_bid = values, self.seen, self._respond(self._chances(), values)
+        return self._last_bid[2]
 
     def _logits(self, values: Floats, caps: Ints) -> Floats:
-        return scores(self.wins, values, self._tick_cost, self._rate())
+        rate = 4 * math.sqrt(log_bid_vectors(self.market) / self._stage()) / self.market.demand
+        return scores(self.wins, values, self._tick_cost, rate)
 
-    def _learn(self, values: Values, bid: Bid, feedback: Feedback) -> None:
-        floats, caps = self._read(values)
-        if self.alpha + self._dual >= 1:
-            # Every overbid is barred already, and without running totals the sums take M·n steps.
-            caps = caps[1] * self._units
+    def _take_in(self, values: Values, bid: Bid, feedback: Feedback) -> int:
         to_win = round_thresholds(self.market, feedback)
-        self.gap += _take_in(
-            self.wins, np.array(to_win, np.int64), floats, caps, self._tick_cost, self._rate()
-        )
-        self._pay(sum(bid[: units_won(bid, to_win)]))
+        self._chances()  # The fit needs the forecast that was made before this round.
+        # The forecast answers for its own bid, whichever was recorded.
+        own = self._sure_bid(values)
+        before = self._best_total(values) if own else 0.0
+        least = np.array(to_win, np.int64)
+        _add_round(self.wins, self.recent, self.fit, self._recent_forecast, self.seen, least)
+        self.seen += 1
+        if own:
+            won = units_won(own, to_win)
+            gained = sum(self._read(values)[0][:won].tolist()) - self._tick_cost * sum(own[:won])
+            self.regret += self._best_total(values) - before - gained
+        return units_won(bid, to_win)
+
+    def _best_total(self, values: Values) -> float:
+        """What the best fixed bid for these values would have gained so far."""
+        (floats, caps), tick_cost, bid = self._read(values), self._tick_cost, self._best_fixed
+        respond(self.wins, floats, tick_cost, caps, bid, self.seen or 1)
+        return total_gain(self.wins, floats, tick_cost, bid)
+
+
+def from_version_1(learner: AdaptiveFull, state: dict[str, Any]) -> None:
+    """Version 1 kept the wins, with a prior added, but not the order of the rounds."""
+    learner.wins = np.rint(state["wins"] - learner.prior)
+    # It counted rounds after it had stopped too. Then the wins are all that tells how many it saw.
+    stopped = learner.remaining is not None and learner.remaining < learner.market.demand
+    learner.seen = int(learner.wins.max()) if stopped else learner.rounds
+    # Evenly spaced quantiles stand in for the recent rounds: shuffled, with the median last.
+    count = min(learner.seen, WINDOW)
+    order = np.random.default_rng(0).permutation(count)
+    order = order[np.argsort(order == count // 2, kind="stable")]
+    ranks = (order + 0.5) * learner.seen / max(count, 1)
+    learner.recent[:, WINDOW - count :] = [np.searchsorted(row, ranks) for row in learner.wins]
 
 
 @kernel
-def _take_in(
-    wins: Floats, to_win: Ints, values: Floats, caps: Ints, tick_cost: float, rate: float
-) -> float:
-    """Add a round to `wins`, and return its gap."""
-    logits = scores(wins, values, tick_cost, rate)
-    ahead, behind = logits.copy(), logits.copy()
+def _add_round(
+    wins: Floats, recent: Ints, fit: Floats, recent_forecast: Floats, seen: int, to_win: Ints
+) -> None:
+    if seen:
+        _refit(fit, wins, recent_forecast, to_win, seen)
     for unit, least in enumerate(to_win):
-        for bid in range(least, wins.shape[1]):
-            step = rate * (values[unit] - tick_cost * bid)  # A barred logit stays as it is.
-            ahead[unit, bid] += step
-            behind[unit, bid] -= BACK_STEP * step
-            wins[unit, bid] += 1
-    before = log_mass(logits, caps)
-    mix_gain = log_mass(ahead, caps) - before
-    # The log of the mass is convex in the step, so this is just below the mean gain. The mean
-    # itself needs the marginals, which cost three times as much.
-    low_gain = (before - log_mass(behind, caps)) / BACK_STEP
-    return max(mix_gain - low_gain, 0.0) / rate  # Only rounding makes it negative.
+        for ticks in range(np.uint64(least), np.uint64(wins.shape[1])):
+            wins[unit, ticks] += 1
+        for at in range(WINDOW - 1):
+            recent[unit, at] = recent[unit, at + 1]
+        recent[unit, WINDOW - 1] = least
+
+
+@relaxed("reassoc", "contract")
+def _refit(fit: Floats, wins: Floats, recent_forecast: Floats, to_win: Ints, seen: int) -> None:
+    agreement = disagreement = 0.0
+    each = 1 / seen
+    for unit in range(len(to_win)):
+        least = to_win[unit]
+        for ticks in range(wins.shape[1]):
+            frequency = wins[unit, ticks] * each
+            lead = recent_forecast[unit, ticks] - frequency
+            agreement += lead * ((1.0 if ticks >= least else 0.0) - frequency)
+            disagreement += lead * lead
+    kept = 1 - 1 / (MEMORY * math.sqrt(seen + 1))
+    fit[0], fit[1] = kept * fit[0] + agreement, kept * fit[1] + disagreement
+
+
+@kernel
+def _blend(wins: Floats, fit: Floats, recent_forecast: Floats, blend: Floats, seen: int) -> None:
+    # Stretched, so that a fitted weight below 1/4, which is mostly noise, counts as 0.
+    weight = 2 * fit[0] / (fit[1] + LEAST_DISAGREEMENT) - 0.5 + HEAD_START / seen
+    weight = min(max(weight, 0.0), 1.0)
+    each = (1 - weight) / seen
+    for unit in range(wins.shape[0]):
+        for ticks in range(wins.shape[1]):
+            blend[unit, ticks] = weight * recent_forecast[unit, ticks] + each * wins[unit, ticks]

@@ -7,12 +7,15 @@ from paybid.optimized.cover import union_edge_count
 from paybid.optimized.learner import FastLearner
 from paybid.optimized.pair_hedge import check_size
 from paybid.spec import ALGORITHMS, Market, Options, Settings
+from paybid.spec.numbers import one_of
 from paybid.spec.settings import check_market, resolve
 
 
 def make_learner(market: Market, algorithm: str, **options: Unpack[Options]) -> FastLearner:
     """A learner for `market`. docs/learners.md lists the algorithms and their options."""
-    check_size(check_market(market))  # Before the default rates count its edges.
+    check_market(market)
+    if ALGORITHMS[one_of(algorithm, "algorithm", ALGORITHMS)].eta:
+        check_size(market)  # Before the default rates count its edges.
     return learner_for(resolve(market, algorithm, options, union_edge_count))
 
 

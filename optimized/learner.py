@@ -29,7 +29,7 @@ class FastLearner(Learner):
         """In ticks, so that the budget is decided exactly."""
         self._budget = budget.rho * market.demand * budget.horizon if budget else None
         self._spendable = (
-            math.inf if self._budget is None else (self._budget - market.demand) // market.tick
+            math.inf if self._budget is None else (self._budget - self._reserve()) // market.tick
         )
         self._dual = 0.0
         paced = budget is not None and budget.rho < 1 and not self.stopped
@@ -56,6 +56,10 @@ class FastLearner(Learner):
     def divisors(self, values: Values, bid: Bid) -> Floats:
         """What the coming round's estimates would divide by, for each unit of `bid`."""
         return np.ones(len(bid))
+
+    def _reserve(self) -> Fraction | int:
+        """The learner stops once less than this is left."""
+        return self.market.demand
 
     def _read(self, values: Values) -> tuple[Floats, Ints]:
         """The values as floats, and their caps. `observe` gets what `bid` worked out."""

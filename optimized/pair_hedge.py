@@ -16,9 +16,9 @@ from paybid.spec import Market
 TABLES = 16  # No more M×(n+1) tables than this are alive at once.
 
 
-def check_size(market: Market) -> None:
+def check_size(market: Market, tight_states: bool = True) -> None:
     demand, bids = market.demand, market.top_bid + 1
-    nodes = demand * (demand - 1) * bids**2 // 4
+    nodes = demand * (demand - 1) * bids**2 // 4 if tight_states else 0
     check_memory(market, 2 * nodes + TABLES * demand * bids)
 
 

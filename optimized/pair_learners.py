@@ -22,7 +22,7 @@ class PairLearner(FastLearner):
     """Hedge on the logits that a subclass gives."""
 
     def __init__(self, settings: Settings) -> None:
-        pair_hedge.check_size(settings.market)
+        pair_hedge.check_size(settings.market, self._meets_tight_states(settings))
         super().__init__(settings)
         self.shape = self.market.demand, self.market.top_bid + 1
         # Walks that may be thrown away before the tight states are summed. They cost M·log n each
@@ -33,6 +33,15 @@ class PairLearner(FastLearner):
     def _logits(self, values: Floats, caps: Ints) -> Floats:
         """The M×(n+1) table of the coming round. The next call may overwrite it."""
 
+    @staticmethod
+    def _meets_tight_states(settings: Settings) -> bool:
+        return True
+
+    def _hedge(self, values: Values) -> tuple[Floats, Ints]:
+        """The logits and the caps that fix the coming round's distribution."""
+        floats, caps = self._read(values)
+        return self._logits(floats, caps), caps
+
     def marginals(self, values: Iterable[Numeric]) -> Floats:
         """The chance that the coming round bids b on unit ℓ, as an M×(n+1) table."""
         with self.held():
@@ -42,21 +51,17 @@ class PairLearner(FastLearner):
             return self._marginals(context)
 
     def _marginals(self, values: Values) -> Floats:
-        floats, caps = self._read(values)
-        return pair_hedge.marginals(self._logits(floats, caps), caps)[0]
+        return pair_hedge.marginals(*self._hedge(values))[0]
 
     def _probabilities(self, values: Values, bids: Sequence[Bid]) -> list[float]:
-        floats, caps = self._read(values)
-        chances = pair_hedge.probabilities(
-            self._logits(floats, caps), caps, np.array(bids, np.int64)
-        )
+        chances = pair_hedge.probabilities(*self._hedge(values), np.array(bids, np.int64))
         return list(chances.tolist())
 
     def _sample(self, values: Values, count: int) -> list[Bid]:
-        floats, caps = self._read(values)
+        logits, caps = self._hedge(values)
         uniforms = self.random.random((count + self.spare_walks, len(values)))
         bids = np.empty((count, len(values)), np.int64)
-        pair_hedge.draw(self._logits(floats, caps), caps, uniforms, bids)
+        pair_hedge.draw(logits, caps, uniforms, bids)
         return list(map(tuple, bids.tolist()))
 
 

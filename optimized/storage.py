@@ -14,12 +14,13 @@ import numpy as np
 from paybid.optimized.factory import learner_for
 from paybid.optimized.files import note_content, replace_file
 from paybid.optimized.learner import FastLearner
+from paybid.optimized.migration import restore
 from paybid.spec import Budget, InvalidInput, Market, Settings
 from paybid.spec.numbers import refusal
 from paybid.spec.validation import check_bid, check_values
 
 FORMAT = "paybid-learner"
-VERSION = 1
+VERSION = 2
 
 
 def save_learner(learner: FastLearner, path: str | os.PathLike[str]) -> None:
@@ -47,24 +48,23 @@ def load_learner(path: str | os.PathLike[str]) -> FastLearner:
     """The learner that `save_learner` wrote, with its budget and any open round."""
     source = Path(path).resolve()
     written = source.read_bytes()
-    content = _parse(written, Path(path))
+    content, version = _parse(written, Path(path))
     settings = _settings_from_data(content["settings"])
     learner = learner_for(settings)
     note_content(learner.files, source, written)
     learner.random.bit_generator.state = content["random"]
-    for name in learner.STATE:
-        value = content["state"][name]
-        if isinstance(value, dict):
-            flat = np.frombuffer(base64.b64decode(value["base64"]), value["dtype"])
-            value = flat.reshape(value["shape"]).astype(flat.dtype.newbyteorder("="))
-        setattr(learner, name, value)
+    state = {name: _from_data(data) for name, data in content["state"].items()}
+    try:
+        restore(learner, state, version)
+    except KeyError as name:  # The checksum leaves the version out.
+        raise InvalidInput(f"{path} is damaged: version {version} needs the field {name}") from None
     if content["open_round"]:
         values, bid = content["open_round"]
         learner.open_round = check_values(settings.market, values), check_bid(settings.market, bid)
     return learner
 
 
-def _parse(written: bytes, path: Path) -> Any:
+def _parse(written: bytes, path: Path) -> tuple[Any, int]:
     try:
         saved = json.loads(written)
     except (ValueError, RecursionError) as error:
@@ -77,9 +77,9 @@ def _parse(written: bytes, path: Path) -> Any:
             f"{path} has format version {version}, newer than the {VERSION} that this paybid "
             "reads: upgrade paybid"
         )
-    if version != VERSION or saved.get("sha256") != _digest(saved.get("learner")):
+    if version not in range(1, VERSION + 1) or saved.get("sha256") != _digest(saved.get("learner")):
         raise InvalidInput(f"{path} is damaged: its content does not match its checksum")
-    return saved["learner"]
+    return saved["learner"], saved["version"]
 
 
 def _digest(content: object) -> str:
@@ -96,6 +96,13 @@ def _as_data(value: Any) -> object:
         data = base64.b64encode(value.tobytes()).decode()
         return {"dtype": value.dtype.str, "shape": value.shape, "base64": data}
     return str(value) if isinstance(value, Fraction) else value.item()
+
+
+def _from_data(data: Any) -> Any:
+    if not isinstance(data, dict):
+        return data
+    flat = np.frombuffer(base64.b64decode(data["base64"]), data["dtype"])
+    return flat.reshape(data["shape"]).astype(flat.dtype.newbyteorder("="))
 
 
 def _settings_as_data(settings: Settings) -> dict[str, Any]:

@@ -102,13 +102,13 @@ _TABLE = [
     Algorithm(
         "adaptive-full",
         "competing",
-        "paybid.reference.adaptive:AdaptiveFull",
+        "paybid.reference.adaptive_full:AdaptiveFull",
         "paybid.optimized.adaptive_full:AdaptiveFull",
     ),
     Algorithm(
         "adaptive-bandit",
         "allocation",
-        "paybid.reference.adaptive:AdaptiveBandit",
+        "paybid.reference.adaptive_bandit:AdaptiveBandit",
         "paybid.optimized.adaptive_bandit:AdaptiveBandit",
     ),
 ]

@@ -8,7 +8,7 @@ from threading import RLock
 from typing import Any, SupportsFloat
 
 from paybid.spec.algorithms import ALGORITHMS
-from paybid.spec.model import Bid, Values
+from paybid.spec.model import Advice, Bid, Values
 from paybid.spec.numbers import InvalidInput, Numeric, TooLarge, exact, refusal, whole
 from paybid.spec.settings import Settings
 from paybid.spec.validation import (
@@ -97,8 +97,7 @@ class Learner(ABC):
             if self.open_round:
                 raise _still_open("record")
             check_no_overbid(self.market, context, ticks)
-            if self.stopped and any(ticks):
-                raise refusal("bid", "zero, as less than the demand is left of the budget", ticks)
+            self._check_affordable(ticks)
             self._close(context, ticks, competing, allocation)
 
     def probabilities(
@@ -123,6 +122,11 @@ class Learner(ABC):
                 raise TooLarge(f"count times demand must be at most {MAX_SAMPLED:,}, got {count}")
             return [self._zero_bid] * count if self.stopped else self._sample(context, count)
 
+    def advise(self, values: Iterable[Numeric]) -> Advice:
+        """The best bid by an adaptive learner's estimates. It draws nothing, and opens no round."""
+        with self._lock:
+            return self._advise(self._check_context(values))
+
     @contextmanager
     def held(self) -> Iterator[None]:
         """Keep other threads out, and refuse a learner that holds half a round."""
@@ -141,7 +145,7 @@ class Learner(ABC):
     @property
     @abstractmethod
     def stopped(self) -> bool:
-        """Whether less than M is left of the budget, so that every bid is zero."""
+        """Whether so little is left of the budget that every bid is zero."""
 
     @property
     @abstractmethod
@@ -165,6 +169,15 @@ class Learner(ABC):
 
     def _draw(self, values: Values) -> Bid:
         return self._sample(values, 1)[0]
+
+    def _advise(self, values: Values) -> Advice:
+        raise InvalidInput(
+            f"advise needs an adaptive learner, and this is {self.settings.algorithm}"
+        )
+
+    def _check_affordable(self, bid: Bid) -> None:
+        if self.stopped and any(bid):
+            raise refusal("bid", "zero, as less than the demand is left of the budget", bid)
 
     def _check_context(self, values: object) -> Values:
         if self._half_recorded:

@@ -85,3 +85,11 @@ class BestBid(NamedTuple):
 
     bid: Bid
     utility: Fraction | float
+
+
+class Advice(NamedTuple):
+    """A bid in ticks, with each unit's estimated chance to win and its expected utility."""
+
+    bid: Bid
+    chances: tuple[float, ...]
+    utilities: tuple[float, ...]

@@ -101,6 +101,14 @@ def check_no_overbid(market: Market, values: Values, bid: Bid) -> None:
             )
 
 
+def check_within_budget(market: Market, bid: Bid, remaining: Fraction | None) -> None:
+    if remaining is not None and sum(bid) * market.tick > remaining:
+        raise InvalidInput(
+            f"bid {list(bid)} could cost {float(sum(bid) * market.tick)}, "
+            f"and only {float(remaining)} is left of the budget"
+        )
+
+
 def check_allocation(market: Market, allocation: object) -> int:
     units = whole(allocation, "allocation")
     if units > market.demand:

@@ -19,7 +19,7 @@ class Trace(NamedTuple):
     spend: Floats
     dual: Floats
     stopped_after: int | None
-    """The round after which less than M was left of the budget."""
+    """The round after which less than M was left. The paper's learners then stop."""
 
 
 def build_learner(bidder: Named, scenario: Scenario, seed: int = 0) -> Player:

@@ -35,7 +35,7 @@ STEPS = 16
 SLOW_BUDGET = Budget("1/20", horizon=100)  # A few dear rounds take λ to 1/ρ before it runs out.
 HAIR = Fraction(1, 10**20)  # Too little for a float to see.
 DUAL_ROUNDING = 1e-12  # Float steps of Eq. (17), with ρ no smaller than 1/40.
-LEAST_CHANCE = 1e-6  # A bandit learner divides by the chance of a recorded bid.
+LEAST_CHANCE = 1e-6  # The paper's bandits divide by the chance of a recorded bid.
 
 
 class Audit:
@@ -48,25 +48,31 @@ class Audit:
         self.left = self.rho * self.market.demand * learner.settings.budget.horizon
         self.dual, self.rounds = 0.0, 0
         self.dual_cap = float(1 / self.rho) if 0 < self.rho < 1 else 0.0
+        self.is_papers = ALGORITHMS[learner.settings.algorithm].paces_by_algorithm_2
+        self.reserve = self.market.demand if self.is_papers else self.market.tick
+        """The learner must stop once less than this is left."""
         self.met: set[str] = set()
         """The hard cases that this run reached."""
 
     @property
     def stopped(self) -> bool:
-        return self.left < self.market.demand
+        return self.left < self.reserve
+
+    def allows(self, bid: Bid) -> bool:
+        return not any(bid) or (not self.stopped and sum(bid) * self.market.tick <= self.left)
 
     def book_that_sells(self, units: int) -> list[int]:
         """Competing bids against which any bid wins just its first `units`."""
         return [self.market.top_bid + 1] * (self.market.supply - units)
 
     def observe(self, bid: Bid, competing: Sequence[int]) -> None:
-        assert not (self.stopped and any(bid)), f"bid {bid} with {self.left} left"
+        assert self.allows(bid), f"bid {bid} with {self.left} left"
         self.learner.observe(**feedback(self.learner, bid, competing))
         self._pay(bid, competing)
 
     def record(self, values: Context, bid: Bid, competing: Sequence[int]) -> None:
         seen = feedback(self.learner, bid, competing)
-        if self.stopped and any(bid):
+        if not self.allows(bid):
             with suppress(InvalidInput):
                 self.learner.record(values, bid, **seen)
                 raise AssertionError(f"recorded {bid} with {self.left} left")
@@ -86,7 +92,7 @@ class Audit:
             assert learner.probabilities(values, [zeros]) == [1]
         dual = float(learner.dual)
         assert dual >= 0 and dual * self.rho <= 1 + DUAL_ROUNDING, f"λ = {dual} left [0, 1/ρ]"
-        if ALGORITHMS[learner.settings.algorithm].paces_by_algorithm_2:
+        if self.is_papers:
             assert abs(dual - self.dual) <= DUAL_ROUNDING, (
                 f"λ = {dual}, where {self.dual} is expected"
             )
@@ -100,7 +106,7 @@ class Audit:
             self.dual = min(max(self.dual + step, 0.0), self.dual_cap)
         reached = {
             "paid with exactly M left": payment > 0 and self.left == demand,
-            "ran out": not self.stopped and self.left - payment < demand,
+            "ran out": not self.stopped and self.left - payment < self.reserve,
             "λ at 1/ρ": float(self.learner.dual) * self.rho >= 1 - DUAL_ROUNDING,
         }
         self.met |= {name for name, happened in reached.items() if happened}
@@ -147,7 +153,7 @@ class Adversary(stateful.RuleBasedStateMachine):
 
     @stateful.rule()
     def spend_down_to_the_demand(self) -> None:
-        spare = self.audit.left - self.learner.market.demand
+        spare = self.audit.left - self.audit.reserve
         self._record_dearest(lambda cost: cost <= spare or spare <= 0)
 
     @stateful.rule()
@@ -175,10 +181,11 @@ class Adversary(stateful.RuleBasedStateMachine):
         market = self.learner.market
         bids = reference.strategies(market, self.dearest)
         chances = self.learner.probabilities(self.dearest, bids)
+        takes_any = self.audit.stopped or not self.audit.is_papers
         allowed = [
             bid
             for bid, chance in zip(bids, chances, strict=True)
-            if affordable(sum(bid) * market.tick) and (self.audit.stopped or chance >= LEAST_CHANCE)
+            if affordable(sum(bid) * market.tick) and (takes_any or chance >= LEAST_CHANCE)
         ]
         if allowed:
             self.audit.record(self.dearest, max(allowed, key=sum), [])

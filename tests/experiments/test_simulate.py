@@ -41,7 +41,7 @@ def test_a_run_equals_one_cleared_by_sorting_the_book(algorithm):
 
     learner, outcomes, duals, stops = build_learner(algorithm, scenario), [], [], []
     for pick, competing in zip(rounds.picks, rounds.competing_lists(slice(None)), strict=True):
-        stops += [learner.rounds] * learner.stopped
+        stops += [learner.rounds] * (learner.remaining < market.demand)
         values = rounds.contexts[pick]
         outcomes.append(reference.clear(market, values, learner.bid(values), competing))
         known = {"competing": competing, "allocation": outcomes[-1].allocation}

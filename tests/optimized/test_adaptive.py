@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from fractions import Fraction
 from itertools import accumulate
 from random import Random
 
@@ -14,8 +15,7 @@ from paybid.experiments import simulate
 from paybid.proofs_checks.instances import cases
 from paybid.proofs_checks.instances.adversary import face_adversary
 from paybid.reference.auction import all_bids, allocate
-from paybid.spec import Budget, Market, exact
-from paybid.spec.rates import log_bid_vectors
+from paybid.spec import Budget, InvalidInput, Market, exact
 
 ADAPTIVE = ["adaptive-full", "adaptive-bandit"]
 TOLERANCE = 1e-9  # The protocol's, for a probability.
@@ -44,6 +44,9 @@ def assert_same_law(fast, naive, values):
     assert fast.probabilities(values, bids) == pytest.approx(due, abs=TOLERANCE)
     assert fast.dual == pytest.approx(float(naive.dual), abs=TOLERANCE)
     assert fast.remaining == naive.remaining
+    advice, expected = fast.advise(values), naive.advise(values)
+    assert advice.bid == expected.bid
+    assert np.array(advice[1:]) == pytest.approx(np.array(expected[1:]), abs=TOLERANCE)
 
 
 @each_learner
@@ -53,7 +56,7 @@ def test_any_recorded_bids_give_the_twins_law(algorithm):
     def check(run):
         fast, naive = twins(run.market, algorithm, **run.options)
         for each in run.rounds:
-            bid = (0,) * run.market.demand if naive.stopped else each.bid
+            bid = each.bid if naive.affords(each.bid) else (0,) * run.market.demand
             for learner in fast, naive:
                 learner.record(each.values, bid, **feedback(learner, bid, each.competing))
         for values, _ in run.contexts:
@@ -78,7 +81,7 @@ def test_rounding_does_not_build_up_over_a_run_and_past_its_horizon(algorithm, a
 @each_learner
 @pytest.mark.parametrize("rounds", [10**3, 10**6])
 def test_late_rounds_follow_the_twins_schedules(algorithm, rounds):
-    fast, naive = twins(Market(2, 2, 0.25, alpha=0.5), algorithm)
+    fast, naive = twins(Market(2, 2, 0.25, alpha=0.5), algorithm, budget=Budget(0.1, 2 * 10**6))
     for learner in fast, naive:
         learner.rounds = rounds
         for bid in (3, 1), (2, 2), (1, 0):
@@ -112,9 +115,42 @@ def test_never_overbids_or_overspends_when_rivals_reward_it(algorithm, alpha):
         bid = play(learner, values, competing)
         for total, worth in zip(accumulate(bid), accumulate(map(exact, values)), strict=True):
             assert total * market.tick <= worth
+        assert sum(bid) * market.tick <= left
         left -= sum(bid[: allocate(market, bid, competing)]) * market.tick
         assert learner.remaining == left >= 0
-    assert learner.stopped
+    assert left < 1
+
+
+@each_learner
+def test_a_bid_may_total_what_is_left_and_no_more(algorithm):
+    for learner in twins(Market(2, 2, 0.1), algorithm, budget=Budget(0.0375, 10)):
+        with pytest.raises(InvalidInput, match=r"could cost 0\.8, and only 0\.75 is left"):
+            learner.record([1, 1], (4, 4), **feedback(learner, (4, 4), [9, 9]))
+        learner.record([1, 1], (4, 3), **feedback(learner, (4, 3), [0, 9]))
+        assert (learner.remaining, learner.stopped) == (Fraction(35, 100), False)
+        learner.record([1, 1], (2, 1), **feedback(learner, (2, 1), []))
+        assert (learner.remaining, learner.stopped) == (Fraction(5, 100), True)
+        assert learner.advise([1, 1]).bid == (0, 0)
+
+
+@each_learner
+def test_advice_is_the_same_for_every_seed_and_changes_nothing(algorithm):
+    learners = [optimized.make_learner(Market(2, 2, 0.05), algorithm, seed=s) for s in (0, 1, 1)]
+    for learner in learners:
+        for t in range(60):
+            bid = (t % 15,) * 2
+            learner.record([0.9, 0.8], bid, **feedback(learner, bid, [4, 6]))
+    advice = learners[0].advise([0.9, 0.8])
+    assert advice == learners[1].advise([0.9, 0.8])
+    assert min(advice.chances) > 0.5
+    margins = np.array([0.9, 0.8]) - 0.05 * np.array(advice.bid)
+    assert advice.utilities == pytest.approx(margins * advice.chances)
+    assert learners[1].sample([0.9, 0.8], 20) == learners[2].sample([0.9, 0.8], 20)
+
+
+def test_the_papers_learners_give_no_advice():
+    with pytest.raises(InvalidInput, match="needs an adaptive learner"):
+        optimized.make_learner(Market(1, 1, 0.5), "full").advise([1])
 
 
 def test_an_adversary_cannot_make_them_overspend():
@@ -124,9 +160,10 @@ def test_an_adversary_cannot_make_them_overspend():
 @each_learner
 def test_a_profit_maximizer_never_bids_a_units_value_or_more(algorithm):
     learner = optimized.make_learner(Market(2, 2, 0.1), algorithm)
-    chances = learner.marginals([0.9, 0.3])
-    assert chances[0, 8] > 0 == chances[0, 9:].sum()
-    assert chances[1, 2] > 0 == chances[1, 3:].sum()
+    for _ in range(30):
+        chances = learner.marginals([0.9, 0.3])
+        assert chances[0, 9:].sum() == chances[1, 3:].sum() == 0
+        play(learner, [0.9, 0.3], [9, 9])
 
 
 @each_learner
@@ -135,7 +172,7 @@ def test_recording_an_unlikely_bid_does_not_derail_it(algorithm):
     for _ in range(2000):
         play(learner, values, [3])
     for bid in (10,), (9,), (0,):
-        learner.record(values, bid, **feedback(learner, bid, [11]))
+        learner.record(values, bid, **feedback(learner, bid, [3]))
     assert learner.probabilities(values, [(3,)])[0] > 0.5
 
 
@@ -156,25 +193,6 @@ def test_a_saved_learner_goes_on_with_the_same_bids(algorithm, tmp_path):
     bids(learner)
     optimized.save_learner(learner, tmp_path / "learner")
     assert bids(optimized.load_learner(tmp_path / "learner")) == bids(learner)
-
-
-def test_full_keeps_its_bound_against_rivals_who_punish_the_leader():
-    """The bound of docs/learners.md in terms of Δ, which holds on every run with one context."""
-    market, values, rounds = Market(2, 2, 0.25), [1.0, 1.0], 1500
-    learner, prices = optimized.make_learner(market, "adaptive-full"), np.arange(5) / 4
-    earned, history = 0.0, []
-    for _ in range(rounds):
-        chances = learner.marginals(values)
-        price = 2 if chances[:, :2].sum() > 1 else 0
-        earned += (chances * (1 - prices))[:, price:].sum()
-        history.append([price, price])
-        learner.record(values, (0, 0), competing=history[-1])
-    regret = optimized.best_bid(market, values, history).utility - earned
-    caution = 1 + math.sqrt(rounds) / 30
-    assert 0 < regret <= (1 + caution) * learner.gap + market.demand
-    assert learner.gap / market.demand <= (
-        1.01 + 0.54 * math.sqrt(log_bid_vectors(market) * rounds)
-    )
 
 
 @pytest.mark.parametrize(

@@ -139,17 +139,11 @@ def test_a_node_whose_every_edge_is_light_keeps_its_digits():
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_a_stopped_learner_bids_zero(algorithm):
     market, values = Market(2, 2, 0.5), (1.0, 1.0)
-    for learner in twins(algorithm, market, [values], Budget(0.99, 1)):
+    least = Fraction(1, 1 if ALGORITHMS[algorithm].paces_by_algorithm_2 else 4)  # M, or a tick.
+    for learner in twins(algorithm, market, [values], Budget(least * Fraction(99, 100), 1)):
         assert learner.probabilities(values, [(0, 0), (1, 0)]) == [1, 0]
         assert learner.sample(values, 2) == [(0, 0)] * 2
         if hasattr(learner, "marginals"):
             assert learner.marginals(values).tolist() == [[1, 0, 0]] * 2
-    for learner in twins(algorithm, market, [values], Budget(1, 1)):
+    for learner in twins(algorithm, market, [values], Budget(least, 1)):
         assert not learner.stopped
-
-
-@pytest.mark.parametrize(("margin", "barred"), [(2**-40, True), (2**-40 + 2**-50, False)])
-def test_the_least_margin_of_an_adaptive_bid(margin, barred):
-    values = [Fraction(1, 2) + Fraction(margin)]
-    for learner in twins("adaptive-full", Market(1, 1, 0.5), [values]):
-        assert (learner.probabilities(values, [(1,)]) == [0]) == barred

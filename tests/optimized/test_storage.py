@@ -12,11 +12,11 @@ import pytest
 
 from paybid import reference
 from paybid.optimized import clear, load_learner, make_learner, save_learner
-from paybid.spec import ALGORITHMS, Budget, InvalidInput, Market
+from paybid.spec import ALGORITHMS, PROTOCOL_ALGORITHMS, Budget, InvalidInput, Market
 
 MARKET = Market(2, 3, "1/6", 0.5, "lose")
 CONTEXTS = [((0.9, 0.4), 0.75), (("2/3", "1/3"), 0.25)]
-VERSION_1 = Path(__file__).parents[1] / "fixtures/learners-1"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 def close_round(learner, competing):
@@ -58,11 +58,14 @@ def test_another_process_makes_exactly_the_same_bids(tmp_path):
     assert json.loads(printed) == [go_on(learner) for learner in learners.values()]
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
-def test_files_of_version_1_still_open(algorithm):
-    """The files are `midway` as version 1 saved it. Never write them again."""
-    learner = load_learner(VERSION_1 / f"{algorithm}.json")
-    due = json.loads((VERSION_1 / "expected.json").read_text())[algorithm]
+@pytest.mark.parametrize(
+    ("version", "algorithm"), [*((1, name) for name in PROTOCOL_ALGORITHMS), (2, "adaptive-full")]
+)
+def test_saved_files_still_open(version, algorithm):
+    """The files are `midway` as each version saved it. Never write them again."""
+    folder = FIXTURES / f"learners-{version}"
+    learner = load_learner(folder / f"{algorithm}.json")
+    due = json.loads((folder / "expected.json").read_text())[algorithm]
     assert (learner.rounds, str(learner.remaining)) == (20, due["remaining"])
     close_round(learner, [1, 2, 3])
     values = CONTEXTS[0][0]
@@ -95,8 +98,8 @@ def test_a_cut_or_a_changed_byte_is_noticed(saved):
 
 
 def test_a_newer_version_is_refused(saved):
-    saved.write_text(json.dumps(json.loads(saved.read_text()) | {"version": 2}))
-    with pytest.raises(InvalidInput, match=r"version 2.*upgrade"):
+    saved.write_text(json.dumps(json.loads(saved.read_text()) | {"version": 3}))
+    with pytest.raises(InvalidInput, match=r"version 3.*upgrade"):
         load_learner(saved)
 
 
