@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from os import PathLike, fspath
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 import pytest
@@ -24,6 +24,28 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption(
         "--paybid-timeout", type=_seconds, metavar="SECONDS", help="how long a reply may take"
     )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pycollect_makeitem(
+    collector: pytest.Module | pytest.Class, name: str, obj: object
+) -> pytest.Function | None:
+    """A function under one of paybid's decorators, such as `@sampled`, is a test of its module."""
+    if not isinstance(obj, FunctionType) or "paybid_check" not in vars(obj):
+        return None
+    if obj.__module__ != collector.module.__name__:
+        return None
+    from paybid.proofs_checks.engine.testing import run_as_test
+
+    check = vars(obj)["paybid_check"]
+
+    def test(pytestconfig: pytest.Config) -> None:
+        run_as_test(check, pytestconfig)
+
+    vars(test)["pytestmark"] = vars(obj).get("pytestmark", [])
+    item = pytest.Function.from_parent(collector, name=name, callobj=test)
+    item.extra_keyword_matches.update(check.statements)
+    return item
 
 
 class CheckFailed(AssertionError):

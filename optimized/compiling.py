@@ -18,10 +18,11 @@ Ints = NDArray[np.int64]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # numba renews a cached kernel when its own file changes, but not when a kernel that it calls does,
-# or a constant that it takes from `spec`. The formulas are left out: `optimized` may not use them.
+# or a constant that it takes from `spec`. `optimized` may not import the two that are left out.
+_UNUSED = "formulas", "generators"
 _FILES = [*Path(__file__).parent.glob("*.py"), *Path(spec.__file__).parent.glob("*.py")]
 SOURCES = zlib.crc32(
-    b"".join(file.read_bytes() for file in sorted(_FILES) if file.stem != "formulas")
+    b"".join(file.read_bytes() for file in sorted(_FILES) if file.stem not in _UNUSED)
 )
 
 INNER = {"error_model": "numpy", "no_cpython_wrapper": True, "forceinline": True}

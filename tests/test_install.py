@@ -103,6 +103,12 @@ def test_from_a_wheel_and_from_a_git_url(tmp_path):
     assert not [*tools.parent.glob("lib/*/site-packages/spec")]
     run(tools / "paybid", "check", "--only", "count-small", "--python", "bidder", cwd=project)
     assert "2 passed" in run(tools / "pytest", "-n", "2", cwd=project)
+    five = "bijection or path_weight or lemma_c1 or unbiasedness or budget_feasibility"
+    passed = run(
+        tools / "pytest", "-v", "--pyargs", "paybid.proofs_checks", "-k", five, cwd=project
+    )
+    assert all(f"[{name}." in passed for name in five.split(" or "))
+    assert verify("bijection") == {"bijection": "holds"}
     assert "overbid" in run(tools / "paybid", "explain", "definition-1", cwd=project)
 
     run(tools / "pip", "uninstall", "--yes", "paybid", cwd=project)

@@ -40,6 +40,7 @@ class Implication:
     near_miss: Any
 
     def prove(self) -> None:
+        """Raise `AssertionError` unless z3 confirms all three."""
         refuting = self._model(self.claim)
         assert refuting is None, f"{self.claim} is false at {_in_numbers(refuting)}"
         # A model of this is also a model of the hypotheses.
@@ -94,6 +95,7 @@ class Identity:
     simplify: Callable[[Any], Any] = sympy.simplify
 
     def prove(self) -> None:
+        """Raise `AssertionError` unless sympy confirms both."""
         difference = self.simplify(self.left - self.right)
         assert difference == 0, f"the two sides differ by {difference}"
         gap = sympy.sympify(self.left - self.near_miss)

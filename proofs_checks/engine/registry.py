@@ -104,7 +104,12 @@ def register(
 ) -> Function:
     statements = id_tuple(ids) + id_tuple(steps)
     check = Check(function, statements, kind, body, scope, prover, id_tuple(steps))
-    if _CHECKS.setdefault(check.name, check) is not check:
+    function.paybid_check = check  # type: ignore[attr-defined]  # For the pytest plugin.
+    # A user's own checks stay out of the paper's ledger.
+    if (
+        function.__module__.startswith("paybid.")
+        and _CHECKS.setdefault(check.name, check) is not check
+    ):
         raise ValueError(f"two checks are named {check.name}")
     return function
 

@@ -16,13 +16,20 @@ def as_test(checks: Iterable[Check]) -> Callable[..., None]:
     """
 
     @pytest.mark.parametrize("claim", list(checks), ids=_test_id)
-    def test(claim: Check) -> None:
-        deep = os.environ.get("PAYBID_DEEP", "") not in ("", "0")
-        seed = secrets.randbits(31) if deep else 0
-        print(f"Repeat: paybid verify {claim.statements[0]}" + f" --deep --seed {seed}" * deep)
-        claim.run(deep, seed)
+    def test(claim: Check, pytestconfig: pytest.Config) -> None:
+        run_as_test(claim, pytestconfig)
 
     return test
+
+
+def run_as_test(check: Check, config: pytest.Config) -> None:
+    deep = os.environ.get("PAYBID_DEEP", "") not in ("", "0")
+    seed = config.getoption("paybid_seed", None)
+    if seed is None:
+        seed = secrets.randbits(31) if deep else 0
+    print(f"Repeat: {'PAYBID_DEEP=1 ' * deep}pytest -k {check.name} --paybid-seed {seed}")
+    result = check.run(deep, seed)
+    print(f"{result.cases} cases. {result.finding}")
 
 
 def _test_id(check: Check) -> str:

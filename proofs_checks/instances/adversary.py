@@ -28,6 +28,7 @@ from paybid.spec import (
     InvalidInput,
     Learner,
     Market,
+    generators,
 )
 
 MakeLearner = Callable[..., Learner]
@@ -143,7 +144,7 @@ class Adversary(stateful.RuleBasedStateMachine):
         bid = self.learner.bid(data.draw(st.sampled_from(self.contexts)))
         sells = st.sampled_from(range(market.demand, -1, -1)).map(self.audit.book_that_sells)
         ties = st.just([bid[-1]] * market.supply)
-        self.audit.observe(bid, data.draw(sells | ties | cases.rivals(market)))
+        self.audit.observe(bid, data.draw(sells | ties | generators.competing_bids(market)))
 
     @stateful.rule(rounds=st.sampled_from([3, 1]))
     def spend_the_most(self, rounds: int) -> None:

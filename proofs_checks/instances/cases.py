@@ -1,7 +1,4 @@
-"""Small instances for the checks: drawn by Hypothesis, or listed in full.
-
-Numbers come from short lists and coarse grids, so that ties and exact boundaries are common.
-"""
+"""Small instances for the checks: drawn by Hypothesis, or listed in full."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,11 +9,10 @@ from random import Random
 from hypothesis import strategies as st
 
 from paybid.proofs_checks.engine.registry import Scope
-from paybid.reference import clear, strategies
-from paybid.spec import ALGORITHMS, Bid, Budget, Context, Market, Options
+from paybid.reference import clear
+from paybid.spec import ALGORITHMS, Bid, Budget, Context, Market, Options, generators
 
-TICKS = [Fraction(text) for text in ("1/2", "1", "3/10", "1/3", "1/4", "1/5", "7/10")]
-ALPHAS = [Fraction(text) for text in ("1", "0", "1/2", "3/10")]
+COARSE_FIRST = ("1/2", "1", "3/10", "1/3", "1/4", "1/5", "7/10")  # Learners are slow to list.
 RHOS = [Fraction(text) for text in ("1/2", "1/4", "1/10", "9/10", "0", "1", "3/2")]
 ETAS = [Fraction(text) for text in ("1", "1/10", "3", "1/2")]
 DELTAS = [Fraction(text) for text in ("1/2", "1/10", "1")]
@@ -56,40 +52,14 @@ class Run:
     rounds: Sequence[Round]
 
 
-@st.composite
-def markets(draw: st.DrawFn, max_demand: int = 3) -> Market:
-    demand = draw(st.integers(1, max_demand))
-    return Market(
-        demand,
-        supply=demand + draw(st.integers(0, 2)),
-        tick=draw(st.sampled_from(TICKS)),
-        alpha=draw(st.sampled_from(ALPHAS)),
-        ties=draw(st.sampled_from(["win", "lose"])),
-    )
-
-
-def valuations(market: Market) -> st.SearchStrategy[Context]:
-    on_grid = st.integers(0, market.top_bid).map(lambda down: (market.top_bid - down) * market.tick)
-    anywhere = st.integers(0, 20).map(lambda down: 1 - Fraction(down, 20))
-    units = st.lists(on_grid | anywhere, min_size=market.demand, max_size=market.demand)
-    return units.map(lambda values: tuple(sorted(values, reverse=True)))
-
-
-def rivals(market: Market) -> st.SearchStrategy[list[int]]:
-    return st.lists(st.integers(0, market.top_bid + 1), max_size=market.supply + 1)
-
-
-@st.composite
-def auctions(draw: st.DrawFn, min_rounds: int = 0, max_rounds: int = 4) -> Case:
-    market = draw(markets())
-    history = st.lists(rivals(market), min_size=min_rounds, max_size=max_rounds)
-    return Case(market, draw(valuations(market)), draw(history))
+def auctions(min_rounds: int = 0, max_rounds: int = 4) -> st.SearchStrategy[Case]:
+    return generators.auctions(min_rounds, max_rounds).map(lambda drawn: Case(*drawn))
 
 
 @st.composite
 def context_distributions(draw: st.DrawFn, market: Market) -> list[tuple[Context, Fraction]]:
     weighted = draw(
-        st.lists(st.tuples(valuations(market), st.integers(1, 4)), min_size=1, max_size=3)
+        st.lists(st.tuples(generators.values(market), st.integers(1, 4)), min_size=1, max_size=3)
     )
     total = sum(weight for _, weight in weighted)
     return [(values, Fraction(weight, total)) for values, weight in weighted]
@@ -109,7 +79,10 @@ def runs(
     max_rounds: int = 4,
 ) -> Run:
     """The rounds' bids ignore the budget: once the learner has stopped, record zeros instead."""
-    market, algorithm = draw(markets()), draw(st.sampled_from(algorithms))
+    market, algorithm = (
+        draw(generators.markets(ticks=COARSE_FIRST)),
+        draw(st.sampled_from(algorithms)),
+    )
     contexts = draw(context_distributions(market))
     taken = ALGORITHMS[algorithm].options
     options = Options(budget=draw(st.none() | budgets() if budget is None else budget), seed=0)
@@ -123,8 +96,8 @@ def runs(
     rounds = []
     for _ in range(max_rounds - draw(st.integers(0, max_rounds))):
         values, _ = draw(st.sampled_from(contexts))
-        bid = draw(st.sampled_from(strategies(market, values)[::-1]))
-        rounds.append(Round(values, bid, draw(rivals(market))))
+        bid = draw(generators.bids(market, values))
+        rounds.append(Round(values, bid, draw(generators.competing_bids(market))))
     return Run(market, algorithm, options, contexts, rounds)
 
 
@@ -180,7 +153,7 @@ def real_size_auctions(draw: st.DrawFn, rounds: int) -> Case:
     """Too large to list. One seed gives the numbers, as Hypothesis is slow to draw many."""
     demand, random = draw(st.sampled_from([10, 30, 17])), Random(draw(st.integers(0, 10**6)))
     supply, ties = demand + random.randrange(5), random.choice(["win", "lose"])
-    market = Market(demand, supply, "0.01", random.choice(ALPHAS[:3]), ties)
+    market = Market(demand, supply, "0.01", random.choice(["0", "1/2", "1"]), ties)
     cents = sorted(random.choices(range(random.choice([30, 101])), k=demand), reverse=True)
     history = [random.choices(range(cents[0] + 2), k=supply) for _ in range(rounds)]
     return Case(market, tuple(Fraction(cent, 100) for cent in cents), history)

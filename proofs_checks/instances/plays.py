@@ -18,7 +18,7 @@ from paybid.optimized.compiling import Floats
 from paybid.proofs_checks.instances import cases
 from paybid.proofs_checks.instances.games import Book, Game
 from paybid.reference import clear, strategies
-from paybid.spec import Budget, Context, Market, Options, Settings, rates
+from paybid.spec import Budget, Context, Market, Options, Settings, generators, rates
 from paybid.spec.numbers import Number
 
 
@@ -96,7 +96,7 @@ def dual_regret(rho: Fraction, demand: int, payments: Any, duals: Any) -> Number
 @st.composite
 def games(draw: st.DrawFn, rounds: int, max_contexts: int = 1) -> Game:
     """Two or three books take turns in spells, which is what misleads a learner the most."""
-    market = draw(cases.markets(max_demand=2))
+    market = draw(generators.markets(max_demand=2, ticks=cases.COARSE_FIRST))
     contexts = draw(st.lists(_valuable(market), min_size=1, max_size=max_contexts, unique=True))
     book = st.lists(st.integers(0, market.top_bid), min_size=market.supply, max_size=market.supply)
     lengths = st.sampled_from([1, 2, 3, rounds // 16, rounds // 4, rounds // 2, rounds])
@@ -116,7 +116,7 @@ class Cycle(tuple[Book, ...]):
 
 def _valuable(market: Market) -> st.SearchStrategy[Context]:
     """Values with more than one strategy to choose from."""
-    return cases.valuations(market).filter(lambda values: values[0] >= market.tick)
+    return generators.values(market).filter(lambda values: values[0] >= market.tick)
 
 
 @st.composite

@@ -34,6 +34,27 @@ PUBLIC = {
     ],
     "paybid.experiments.figures": ["plot_simulation", "plot_regret", "plot_budget"],
     "paybid.experiments.contest_figure": ["plot_contest"],
+    "paybid.spec.generators": [
+        "markets",
+        "values",
+        "bids",
+        "competing_bids",
+        "histories",
+        "auctions",
+    ],
+    "paybid.proofs_checks.toolbox": [
+        "estimator_moments",
+        "find_bias",
+        "Seen",
+        "EdgeMoments",
+        "Bias",
+        "sampled",
+        "exhaustive",
+        "Scope",
+        "counterexample",
+        "Implication",
+        "Identity",
+    ],
     "paybid.harness.pytest_plugin": ["check_tests"],
 }
 OPENING = """\
@@ -54,11 +75,16 @@ def called(name, thing):
         return name
     signature = inspect.signature(thing)
     parameters = [
-        each.replace(annotation=each.empty)
+        each.replace(annotation=each.empty, default=shown(each.default))
         for each in signature.parameters.values()
         if each.name != "self"
     ]
-    return name + str(inspect.Signature(parameters))
+    return name + str(inspect.Signature(parameters)).replace("Ellipsis", "...")
+
+
+def shown(default):
+    """A function's own text would hold its address in memory."""
+    return ... if inspect.isfunction(default) else default
 
 
 def is_error(thing):

@@ -2,23 +2,22 @@
 
 from functools import cache
 from itertools import accumulate
+from random import Random
 
+import hypothesis
 import pytest
 
 from paybid import reference
 from paybid.proofs_checks.engine import registry
 from paybid.proofs_checks.instances import cases
 from paybid.reference.auction import allocate
-from paybid.spec import PROTOCOL_ALGORITHMS
+from paybid.spec import PROTOCOL_ALGORITHMS, Market, generators
 
 
 def drawn(strategy):
     """What a sampled check sees in a default run."""
     seen = []
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(registry, "_CHECKS", {})
-        registry.sampled((), strategy, "")(seen.append)
-        registry._CHECKS["append"].run()
+    registry.sampled((), strategy, "")(lambda case: seen.append(case)).paybid_check.run()
     return seen
 
 
@@ -95,3 +94,19 @@ def test_runs_reach(name):
 
 def test_runs_reach_every_algorithm():
     assert {run.algorithm for run in runs()} == set(PROTOCOL_ALGORITHMS)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_fifty_examples_find_a_best_bid_above_its_units_value(seed):
+    def bids_above_a_value(auction):
+        market, values, _ = auction
+        bid = reference.best_bid(*auction).bid
+        return any(ticks * market.tick > value for ticks, value in zip(bid, values, strict=True))
+
+    fifty = hypothesis.settings(max_examples=50, database=None, phases=[hypothesis.Phase.generate])
+    hypothesis.find(generators.auctions(), bids_above_a_value, settings=fifty, random=Random(seed))
+
+
+def test_generated_bids_are_all_the_strategies_and_no_others():
+    market, values = Market(2, 2, 0.2), [0.5, 0.05]
+    assert set(drawn(generators.bids(market, values))) == set(reference.strategies(market, values))

@@ -31,8 +31,11 @@ def declare(monkeypatch):
     monkeypatch.setattr(registry, "_CHECKS", {})
 
     def declared(decorator, function):
-        decorator(function)
-        return registry._CHECKS[function.__name__]
+        def ours(*arguments):
+            return function(*arguments)
+
+        ours.__name__, ours.__module__ = function.__name__, "paybid.declared"
+        return decorator(ours).paybid_check
 
     return declared
 
