@@ -1,5 +1,6 @@
 """Replay a table of real bids: from the user's units to the paper's model, and back.
 
-`table`, `workbook` and `cells` read the file, and `auctions` groups its rows. `terms` translates
-prices to ticks, `bidders` plays, and `report` holds the result, which `text` and `plot` present.
+`table`, `workbook` and `cells` read the files, and `auctions` groups their rows. `terms` and
+`history` turn prices into steps, and `model` turns steps into a learner's ticks. `report` gathers
+`bidders`, `own_bids`, `best_bid` and `advice`, and `text` and `plot` present it.
 """

@@ -22,7 +22,7 @@ TEXT_ORDERS = {
 
 @dataclass(frozen=True)
 class Layout:
-    """Which columns hold what. `supply` and each of `values` is a number or a column's name."""
+    """Which columns hold what. `supply`, `reserve` and `values` may be numbers instead."""
 
     auction: Sequence[str]
     price: str
@@ -30,6 +30,7 @@ class Layout:
     values: Sequence[str]
     supply: str | None = None
     awarded: str | None = None
+    reserve: str | None = None
     order: str | None = None
     text_order: str | None = None
     where: Sequence[tuple[str, str]] = ()
@@ -47,19 +48,22 @@ class Auction(NamedTuple):
     rivals: list[Offer]
     awards: list[tuple[Offer, Decimal]]
     """Each bid, the user's own too, with what it received; empty if that is not recorded."""
+    reserve: Decimal | None = None
+    own: Sequence[tuple[Offer, Decimal]] = ()
+    """The user's own bids, with what each received; 0 if that is not recorded."""
 
 
-def read_auctions(path: Path, layout: Layout) -> tuple[list[Auction], str]:
+def read_auctions(paths: Sequence[Path], layout: Layout) -> tuple[list[Auction], str]:
     """The auctions, and a phrase that says how they were ordered."""
     if not layout.supply and not layout.awarded:
         raise InvalidInput("give --supply (a column or a number), or --awarded to sum a column")
-    settings = [*layout.values, *filter(None, [layout.supply])]
+    settings = [*layout.values, *filter(None, [layout.supply, layout.reserve])]
     constants = {text: read for text in settings if (read := typed_number(text)) is not None}
     if constants.get(layout.supply or "", 0) < 0:
         raise InvalidInput(f"--supply must be at least 0, got {layout.supply}")
     numeric = [layout.price, layout.quantity, *filter(None, [layout.awarded])]
     numeric += [text for text in settings if text not in constants]
-    table = _read_rows(path, layout, numeric)
+    table = _read_rows(paths, layout, numeric)
     numbers = read_numbers(table, numeric, layout.decimal)
     for name in filter(None, (layout.quantity, layout.awarded, layout.supply)):
         if name in numbers and (least := min(numbers[name])) < 0:
@@ -89,6 +93,8 @@ def read_auctions(path: Path, layout: Layout) -> tuple[list[Auction], str]:
             tuple(setting(text, rows) for text in layout.values),
             [offers[row] for row in rows if row not in own],
             awards,
+            setting(layout.reserve, rows) if layout.reserve else None,
+            [(offers[row], awarded[row] if awarded else Decimal(0)) for row in rows if row in own],
         )
 
     groups, ordering = _group(table, layout)
@@ -96,10 +102,10 @@ def read_auctions(path: Path, layout: Layout) -> tuple[list[Auction], str]:
         return list(map(auction, groups)), ordering
 
 
-def _read_rows(path: Path, layout: Layout, numeric: list[str]) -> Table:
+def _read_rows(paths: Sequence[Path], layout: Layout, numeric: list[str]) -> Table:
     filters = [column for column, _ in (*layout.where, *layout.exclude)]
     names = dict.fromkeys([*layout.auction, *numeric, *filters, *filter(None, [layout.order])])
-    table = read_table(path, names, layout.encoding, layout.sheet)
+    table = read_table(paths, names, layout.encoding, layout.sheet)
     for column, label in layout.where:
         table.require_filled(column)
         table = table.keep(table.matches(column, label))
@@ -116,6 +122,15 @@ def _group(table: Table, layout: Layout) -> tuple[list[list[int]], str]:
     for row, key in enumerate(zip(*(ranks for ranks, _ in keys.values()), strict=True)):
         rows_by_key[key].append(row)
     groups = [rows_by_key[key] for key in sorted(rows_by_key)]
+    for first, last in ((rows[0], rows[-1]) for rows in groups):
+        if table.files[first] is not table.files[last]:
+            raise table.fault(
+                last,
+                layout.auction[0],
+                f"an auction that is also at {table.place(first)}. If the files overlap, delete "
+                "one copy; if they hold different auctions, add a column to --auction; if they "
+                "hold parts of one auction, join them into one file",
+            )
     if layout.order:
         keys = {layout.order: read_order(table, layout.order, layout.date_format)}
         for rows in groups:
@@ -157,5 +172,5 @@ def _sorted(
 def _check_shared(table: Table, name: str, column: Sequence[object], rows: list[int]) -> None:
     for earlier, row in pairwise(rows):
         if column[row] != column[earlier]:
-            problem = f"unlike line {table.lines[earlier]} of the same auction"
+            problem = f"unlike {table.place(earlier)} of the same auction"
             raise table.fault(row, name, f"{problem}: do --auction and --where tell them apart?")

@@ -10,7 +10,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from decimal import Context, Decimal
 from functools import partial
-from itertools import pairwise, product
+from itertools import chain, pairwise, product
 from typing import Any
 
 from paybid.experiments.replay.table import Table, fold
@@ -63,8 +63,14 @@ def typed_number(text: str) -> Decimal | None:
 
 
 def read_numbers(table: Table, names: Iterable[str], mark: str | None) -> dict[str, list[Decimal]]:
-    """The columns `names`, which share one decimal mark."""
-    columns = {name: _without_unit(table, name) for name in names}
+    """The columns `names`. Within one file they share a decimal mark."""
+    bare = Table({name: _without_unit(table, name) for name in names}, table.lines, table.files)
+    parts = [_numbers_of_file(part, mark) for part in bare.by_file()]
+    return {name: list(chain(*(part[name] for part in parts))) for name in bare.columns}
+
+
+def _numbers_of_file(table: Table, mark: str | None) -> dict[str, list[Decimal]]:
+    columns = table.columns
     texts = set[str]().union(*columns.values())
     marked = {text for text in texts if "." in text or "," in text}
     if mark is None:
@@ -87,13 +93,13 @@ def _without_unit(table: Table, name: str) -> list[str]:
     rows = [row for row, text in enumerate(bare) if number(text) or number(text, ",")]
     for earlier, row in pairwise(rows):
         if set(UNITS).intersection(cells[row]) != set(UNITS).intersection(cells[earlier]):
-            problem = f"whose unit is unlike line {table.lines[earlier]}: write all in one unit"
+            problem = f"whose unit is unlike {table.place(earlier)}: write all in one unit"
             raise table.fault(row, name, problem)
     return bare
 
 
 def _decimal_mark(table: Table, columns: dict[str, list[str]], marked: set[str]) -> str:
-    if not marked or (table.kind == "," and not any("," in text for text in marked)):
+    if not marked or (table.files[0].kind == "," and not any("," in text for text in marked)):
         return "."
     point, comma = ({text for text in marked if NUMBER[mark].fullmatch(text)} for mark in ".,")
     if point and point == comma:
@@ -156,7 +162,7 @@ def _readings(texts: list[str], date_format: str | None) -> tuple[str, list[list
     # Every country that writes dates with points puts the day first.
     dotted = all(re.match(r"\d\d?\.\d\d?\.", text) for text in head)
     days = [day for day in DAYS if day.startswith("%d") or not dotted]
-    dates = fitting([partial(_parsed, layouts=[date_format])] if date_format else [])
+    dates = fitting([partial(_date_as_given, layout=date_format)] if date_format else [])
     if dates := dates or fitting(partial(_date, layout=day) for day in days):
         return "dates", dates
     # 12 and 12.0 are one auction, but rounds 24.1 and 24.10 are two.
@@ -178,6 +184,11 @@ def _date(text: str, layout: str) -> datetime | None:
     if not match[2]:
         return _parsed(day, [layout])
     return _parsed(f"{day} {match[2]}", map(" ".join, product([layout], TIMES)))
+
+
+def _date_as_given(text: str, layout: str) -> datetime | None:
+    """A workbook's dates come year first, beside whatever form the other files use."""
+    return _parsed(text, [layout]) or _date(text, DAYS[0])
 
 
 def _parsed(text: str, layouts: Iterable[str]) -> datetime | None:

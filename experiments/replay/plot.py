@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from paybid.experiments import plotting
-from paybid.experiments.replay import bidders
+from paybid.experiments.replay import bidders, own_bids
 from paybid.experiments.replay.report import Replay
 from paybid.optimized.compiling import Ints
 from paybid.spec import formulas
@@ -21,9 +21,7 @@ def save_plot(replay: Replay, path: Path) -> None:
     values = np.array(history.contexts, float)[history.context_of]
 
     def running_utility(bids: Ints) -> Any:
-        each = formulas.utility(
-            values, bids * float(history.market.tick), float(history.market.alpha)
-        )
+        each = formulas.utility(values, bids, float(history.alpha))
         return (each * history.won(bids)).sum(2).mean(0).cumsum() * float(history.money)
 
     margins = np.array(history.margins, float)
@@ -35,9 +33,17 @@ def save_plot(replay: Replay, path: Path) -> None:
         earned.plot(auctions, running_utility(bids), style, color=colour, label=name)
         first_lot = origin + (float(terms.price(1)) - origin) * bids[:, :, 0].mean(0)
         prices.plot(auctions, first_lot, style, color=colour, linewidth=1)
+    if replay.own:
+        own = np.cumsum([float(totals.utility) for totals in replay.own])
+        earned.plot(auctions, own, ":", color="black", label=own_bids.NAME)
+    # A wide cap would flatten the lines, so the axis shows the prices and the first lot's values.
+    shown = np.append(margins, [float(auction.values[0]) for auction in replay.auctions])
+    low, high = np.nanmin(shown), np.nanmax(shown)
+    if low < high:
+        prices.set_ylim(low - (high - low) / 4, high + (high - low) / 4)
     dashed: dict[str, Any] = {"color": plotting.NEUTRAL, "linestyle": "--", "label": BENCHMARK}
     if replay.best.bids is None:
-        earned.axhline(float(replay.best.utility * history.money), **dashed)
+        earned.axhline(float(replay.best.utility), **dashed)
     else:
         earned.plot(auctions, running_utility(replay.best.bids[None]), **dashed)
     earned.set(title="Utility so far", xlabel="auction", ylabel="price times quantity")

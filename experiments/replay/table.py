@@ -1,13 +1,14 @@
-"""The named columns of a CSV or xlsx file, as text, with the line that each row stands on."""
+"""The named columns of CSV or xlsx files, as text, with the line that each row stands on."""
 
 import csv
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from io import BytesIO, StringIO
-from itertools import chain, compress, islice
+from itertools import chain, compress, groupby, islice
 from pathlib import Path
 from reprlib import repr as brief
+from typing import NamedTuple
 from unicodedata import normalize
 from zipfile import is_zipfile
 
@@ -28,17 +29,29 @@ def fold(text: str) -> str:
     return " ".join(normalize("NFKC", text).replace("_", " ").casefold().split())
 
 
-@dataclass(frozen=True)
-class Table:
-    columns: dict[str, list[str]]
-    lines: list[int]
+class TableFile(NamedTuple):
+    path: Path
     kind: str
     """The separator of a CSV file, or "xlsx"."""
+    label: str = ""
+    """What messages put before a line number, where there are several files."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """Each row has a cell in each column, and comes from one line of one file."""
+
+    columns: dict[str, list[str]]
+    lines: list[int]
+    files: list[TableFile]
+
+    def place(self, row: int) -> str:
+        return f"{self.files[row].label}line {self.lines[row]}"
 
     def fault(self, row: int, column: str, problem: str) -> InvalidInput:
         cell = self.columns[column][row]
         found = f"holds {cell if cell == UNCALCULATED else brief(cell)}" if cell else "is empty"
-        return InvalidInput(f"line {self.lines[row]}: column {column!r} {found}, {problem}")
+        return InvalidInput(f"{self.place(row)}: column {column!r} {found}, {problem}")
 
     def require_filled(self, column: str) -> None:
         if "" in self.columns[column]:
@@ -54,12 +67,40 @@ class Table:
 
     def keep(self, wanted: list[bool]) -> "Table":
         columns = {name: list(compress(cells, wanted)) for name, cells in self.columns.items()}
-        return Table(columns, list(compress(self.lines, wanted)), self.kind)
+        lines, files = compress(self.lines, wanted), compress(self.files, wanted)
+        return Table(columns, list(lines), list(files))
+
+    def by_file(self) -> Iterator["Table"]:
+        end = 0
+        for _, run in groupby(self.files):
+            files = list(run)
+            rows = slice(end, end := end + len(files))
+            columns = {name: cells[rows] for name, cells in self.columns.items()}
+            yield Table(columns, self.lines[rows], files)
 
 
 def read_table(
-    path: Path, names: Collection[str], encoding: str = "utf-8", sheet: str | None = None
+    paths: Sequence[Path], names: Collection[str], encoding: str = "utf-8", sheet: str | None = None
 ) -> Table:
+    """The rows of all files, one file after another."""
+    joined, seen = Table({name: [] for name in names}, [], []), set()
+    for path in paths:
+        if path.resolve() in seen:
+            raise InvalidInput(f"{path} is named twice")
+        seen.add(path.resolve())
+        label = f"{path}, " if len(paths) > 1 else ""
+        try:
+            table = _read_file(path, names, encoding, sheet)
+        except InvalidInput as error:
+            raise type(error)(f"{'' if str(path) in str(error) else label}{error}") from None
+        for name, cells in table.columns.items():
+            joined.columns[name] += cells
+        joined.lines.extend(table.lines)
+        joined.files.extend([table.files[0]._replace(label=label)] * len(table.lines))
+    return joined
+
+
+def _read_file(path: Path, names: Collection[str], encoding: str, sheet: str | None) -> Table:
     if path.stat().st_size > MAX_BYTES:
         raise TooLarge(f"{path} is larger than {MAX_BYTES // 10**6} MB")
     data = path.read_bytes()
@@ -77,7 +118,9 @@ def read_table(
     top = max(head, key=lambda row: (hits(row[1], names), sum(map(bool, row[1]))))
     header, body = [cell.strip() for cell in top[1]], chain(head[head.index(top) + 1 :], rows)
     places = {name: _places(header, name) for name in names}
-    table = _select(body if kind == "xlsx" else _of_full_width(body, header), places, kind)
+    table = _select(
+        body if kind == "xlsx" else _of_full_width(body, header), places, TableFile(path, kind)
+    )
     if not table.lines:
         raise InvalidInput(f"{path} has a header but no bids")
     for name, cells in table.columns.items():
@@ -154,7 +197,7 @@ def _of_full_width(body: Iterable[Line], header: list[str]) -> Iterator[Line]:
         yield line, cells
 
 
-def _select(body: Iterable[Line], places: dict[str, list[int]], kind: str) -> Table:
+def _select(body: Iterable[Line], places: dict[str, list[int]], file: TableFile) -> Table:
     """The named columns, without the rows that are blank in all of them."""
     lines, found = [], {place: list[str]() for place in chain(*places.values())}
     for line, cells in body:
@@ -167,7 +210,9 @@ def _select(body: Iterable[Line], places: dict[str, list[int]], kind: str) -> Ta
                 f"{1 + len(others)} different columns are named {name!r}: "
                 "rename the one that you mean"
             )
-    table = Table({name: found[first] for name, (first, *_) in places.items()}, lines, kind)
+    table = Table(
+        {name: found[first] for name, (first, *_) in places.items()}, lines, [file] * len(lines)
+    )
     return table.keep(list(map(any, zip(*found.values(), strict=True))))
 
 

@@ -1,7 +1,6 @@
-"""From prices and quantities to the paper's model, and back, without rounding.
+"""From rivals' prices and quantities to the least bid that wins each lot, without rounding.
 
-A lot is the paper's unit, and the highest value is its 1. A seller is a buyer of `cap` − price.
-Rivals stay off the grid: all that the model needs of them is the least bid that wins each lot.
+A seller is a buyer of `cap` − price. Our bids are whole steps; rivals keep their own prices.
 """
 
 from bisect import bisect_left, bisect_right
@@ -53,40 +52,60 @@ class Terms:
         """A price as a buyer would see it. Mirroring twice gives the price back."""
         return price if self.cap is None else EXACT.subtract(self.cap, price)
 
-    def price(self, ticks: int) -> Decimal:
-        return self.mirror(EXACT.multiply(self.step, ticks))
+    def price(self, steps: int) -> Decimal:
+        return self.mirror(EXACT.multiply(self.step, steps))
 
-    def ticks_to_beat(self, price: Decimal) -> int:
+    def steps_to_beat(self, price: Decimal) -> int:
         """Our least bid that ranks ahead of a rival's price."""
+        return self.steps_to_reach(price, strictly=self.ties == "lose")
+
+    def steps_to_reach(self, price: Decimal, *, strictly: bool = False) -> int:
         seen = self.mirror(price)
         if seen < 0:
             return 0
-        ticks, rest = EXACT.divmod(seen, self.step)
-        return int(ticks) + (rest > 0 or self.ties == "lose")
+        steps, rest = EXACT.divmod(seen, self.step)
+        return int(steps) + (rest > 0 or strictly)
 
 
 class Book:
-    """One auction's bids, best price first."""
+    """One auction's bids that meet the reserve price, best price first."""
 
-    def __init__(self, offers: Iterable[Offer], supply: Decimal, terms: Terms) -> None:
-        self.supply, self.terms = supply, terms
-        self.offers = sorted((offer for offer in offers if offer[1]), reverse=not terms.sells)
+    def __init__(
+        self, offers: Iterable[Offer], supply: Decimal, terms: Terms, reserve: Decimal | None = None
+    ) -> None:
+        self.supply, self.terms, self.reserve = supply, terms, reserve
+        self.least_bid = 0 if reserve is None else terms.steps_to_reach(reserve)
+        valid = (offer for offer in offers if offer[1] and self._allows(offer[0]))
+        self.offers = sorted(valid, reverse=not terms.sells)
         with localcontext(EXACT):
             self.least_supply, self.most_supply = supply * (1 - RESIDUE), supply * (1 + RESIDUE)
             self.depth = list(accumulate(quantity for _, quantity in self.offers))
 
+    def _allows(self, price: Decimal) -> bool:
+        return self.reserve is None or self.terms.mirror(price) >= self.terms.mirror(self.reserve)
+
     def threshold(self, quantity: Decimal) -> int | None:
-        """The least bid, in ticks, that leaves room for `quantity`; `None` if no bid does."""
+        """The least bid, in steps, that leaves room for `quantity`; `None` if no bid does."""
         room = EXACT.subtract(self.most_supply, quantity)
         if room < 0:
             return None
         served = bisect_right(self.depth, room)
-        return self.terms.ticks_to_beat(self.offers[served][0]) if served < len(self.offers) else 0
+        if served == len(self.offers):
+            return self.least_bid
+        return self.terms.steps_to_beat(self.offers[served][0])
+
+    def left_at(self, price: Decimal) -> Decimal:
+        """The supply that the rivals ahead of our `price` leave, which may be negative."""
+        if not self._allows(price):
+            return Decimal(0)
+        find, mirror = bisect_left if self.terms.ties == "win" else bisect_right, self.terms.mirror
+        ahead = find(self.offers, -mirror(price), key=lambda offer: -mirror(offer[0]))
+        return EXACT.subtract(self.supply, self.depth[ahead - 1]) if ahead else self.supply
 
     def thresholds(self, lots: int, never: int) -> list[int]:
         """β of Eq. (3): lot j wins whole if j lots fit beside the rivals who are ahead of it."""
         each = (self.threshold(EXACT.multiply(self.terms.lot, j)) for j in range(1, lots + 1))
-        return [never if ticks is None else min(ticks, never) for ticks in each]
+        return [never if steps is None else min(steps, never) for steps in each]
 
     @property
     def marginal_price(self) -> Decimal | None:
@@ -97,9 +116,11 @@ class Book:
         return self.offers[min(last, len(self.offers) - 1)][0]
 
 
-def unexplained(awards: list[tuple[Offer, Decimal]], supply: Decimal, terms: Terms) -> int:
+def unexplained(
+    awards: list[tuple[Offer, Decimal]], supply: Decimal, terms: Terms, reserve: Decimal | None
+) -> int:
     """The bids better than the margin and not filled, or worse than it and not refused."""
-    margin = Book((offer for offer, _ in awards), supply, terms).marginal_price
+    margin = Book((offer for offer, _ in awards), supply, terms, reserve).marginal_price
     return sum(
         got != (quantity if margin is not None and (price < margin) == terms.sells else 0)
         for (price, quantity), got in awards

@@ -21,7 +21,7 @@ Texts = list[str] | None
 
 
 def command(
-    table: Annotated[Path, typer.Argument(help="A CSV or xlsx file with one bid a row.")],
+    tables: Annotated[list[Path], typer.Argument(help="CSV or xlsx files with one bid a row.")],
     auction: Annotated[list[str], _option("COLUMN,...", "The columns that identify an auction.")],
     price: Annotated[str, _option("COLUMN", "The price of a bid, for one unit of quantity.")],
     quantity: Annotated[str, _option("COLUMN", "The quantity of a bid.")],
@@ -34,6 +34,7 @@ def command(
         Text, _option("COLUMN|NUMBER", "The quantity on offer. Default: the sum of --awarded.")
     ] = None,
     awarded: Annotated[Text, _option("COLUMN", "The quantity that a bid received.")] = None,
+    reserve: Annotated[Text, _option("COLUMN|NUMBER", "The worst price that can win.")] = None,
     where: Annotated[Texts, _option("COLUMN=TEXT", "Keep only these rows.")] = None,
     exclude: Annotated[
         Texts, _option("COLUMN=TEXT", "The rows that are our own past bids.")
@@ -67,7 +68,7 @@ def command(
     ] = None,
     plot: Annotated[Path | None, _option("FILE", "Plot the result, as .png, .svg or .pdf.")] = None,
 ) -> None:
-    """Run the learners and two simple rules against a table of real bids.
+    """Try the learners and two simple rules on past auctions, and advise the next bid.
 
     \b
     Example:
@@ -79,7 +80,8 @@ def command(
 
     if sell != (cap is not None):
         raise InvalidInput("--sell and --cap go together: --cap is the most that a seller may ask")
-    check_outputs(json_file, plot, reads=table)
+    for table in tables:
+        check_outputs(json_file, plot, reads=table)
     if plot:
         from paybid.experiments.plotting import check_plot_path
 
@@ -100,6 +102,7 @@ def command(
         values=[value.strip() for value in values.split(",")],
         supply=supply,
         awarded=awarded,
+        reserve=reserve,
         order=order,
         text_order=text_order and one_of(text_order, "--text-order", tuple(TEXT_ORDERS)),
         where=[_pair(text, "--where") for text in where or ()],
@@ -109,7 +112,7 @@ def command(
         encoding=encoding,
         sheet=sheet,
     )
-    auctions, ordering = read_auctions(table, layout)
+    auctions, ordering = read_auctions(tables, layout)
 
     from paybid.experiments.replay.report import Replay
     from paybid.experiments.replay.text import as_text

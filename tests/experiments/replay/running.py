@@ -14,7 +14,8 @@ CHECKOUT = Path(__file__).parents[3]
 def replay(table, options, folder):
     """The JSON document, with the printed text under "text". A refusal is raised."""
     out = folder / "out.json"
-    arguments = ["replay", str(table), *shlex.split(options), "--json", str(out)]
+    tables = table if isinstance(table, list) else [table]
+    arguments = ["replay", *map(str, tables), *shlex.split(options), "--json", str(out)]
     result = CliRunner().invoke(app, arguments, catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return json.loads(out.read_text()) | {"text": result.output}

@@ -30,7 +30,7 @@ def read(tmp_path):
                         sheet.write_row(place, 1, row)
         else:
             path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_auctions(path, Layout(**DEFAULTS | {"supply": "5"} | layout))[0]
+        return read_auctions([path], Layout(**DEFAULTS | {"supply": "5"} | layout))[0]
 
     return read
 
@@ -193,7 +193,7 @@ def test_another_format_is_not_blamed_on_its_encoding(tmp_path, name, encoding):
         with ZipFile(path, "w") as archive:
             archive.writestr("bids.csv", CLEAN)
     with pytest.raises(InvalidInput, match="save it as") as refusal:
-        read_auctions(path, Layout(**DEFAULTS, supply="5", encoding=encoding))
+        read_auctions([path], Layout(**DEFAULTS, supply="5", encoding=encoding))
     assert "--encoding" not in str(refusal.value)
 
 
@@ -274,7 +274,7 @@ def workbook(tmp_path):
             bids.write_row(1, 0, [1, 2, 3])
             edit(book, {"Other": other, "Bids": bids})
         layout = Layout(**DEFAULTS, supply="5", **layout)
-        return rivals(read_auctions(tmp_path / "bids.xlsx", layout)[0])
+        return rivals(read_auctions([tmp_path / "bids.xlsx"], layout)[0])
 
     return workbook
 
@@ -296,7 +296,7 @@ def test_a_formula_saved_with_no_result_is_refused(tmp_path):
         book.active.append(row)
     book.save(tmp_path / "bids.xlsx")
     with pytest.raises(InvalidInput, match=r"line 3: .* never calculated"):
-        read_auctions(tmp_path / "bids.xlsx", Layout(**DEFAULTS, supply="5"))
+        read_auctions([tmp_path / "bids.xlsx"], Layout(**DEFAULTS, supply="5"))
 
 
 def test_a_calculated_formula_gives_its_result_even_of_zero(workbook):

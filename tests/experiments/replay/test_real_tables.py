@@ -21,7 +21,7 @@ pytestmark = pytest.mark.skipif(
 @pytest.fixture(scope="module")
 def quotas():
     layout = Layout(["auction"], "pb", "qb", ["1"], supply="quotatot", awarded="qr")
-    auctions, _ = read_auctions(DATA / "setofbids.csv", layout)
+    auctions, _ = read_auctions([DATA / "setofbids.csv"], layout)
     assert (len(auctions), sum(len(auction.awards) for auction in auctions)) == (40, 12_400)
     return auctions
 
