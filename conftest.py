@@ -29,10 +29,11 @@ def pytest_configure():
             )
 
 
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     """tests/test_checks.py has the five properties too, and a run needs each only once."""
     once = {}
     for item in items:
         is_check = item.path.name == "test_checks.py" or item.path.parent.name == "properties"
         once.setdefault(item.callspec.id if is_check else item.nodeid, item)
+    config.hook.pytest_deselected(items=list(set(items) - set(once.values())))
     items[:] = once.values()

@@ -1,11 +1,13 @@
 """Small instances for the checks: drawn by Hypothesis, or listed in full."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import combinations_with_replacement, product
+from itertools import accumulate, combinations_with_replacement, product
 from random import Random
+from typing import Any
 
+import numpy as np
 from hypothesis import strategies as st
 
 from paybid.proofs_checks.engine.registry import Scope
@@ -157,3 +159,20 @@ def real_size_auctions(draw: st.DrawFn, rounds: int) -> Case:
     cents = sorted(random.choices(range(random.choice([30, 101])), k=demand), reverse=True)
     history = [random.choices(range(cents[0] + 2), k=supply) for _ in range(rounds)]
     return Case(market, tuple(Fraction(cent, 100) for cent in cents), history)
+
+
+def over_all_strategies(case: Case, join: np.ufunc, extend: Callable[..., Any]) -> int:
+    """`join` of a positive number for each strategy: 1, changed by `extend(number, unit, ticks)`.
+
+    It walks the nodes plainly, in whole numbers, so it is exact at sizes that cannot be listed.
+    """
+    top = case.market.top_bid
+    by_last_and_total = np.zeros((top + 1, 1), object)
+    by_last_and_total[top, 0] = 1
+    for unit, worth in enumerate(accumulate(case.values)):
+        from_above = join.accumulate(by_last_and_total[::-1])[::-1]
+        by_last_and_total = np.zeros((top + 1, worth // case.market.tick + 1), object)
+        for ticks, numbers in enumerate(from_above):
+            totals = np.flatnonzero(numbers[: max(by_last_and_total.shape[1] - ticks, 0)])
+            by_last_and_total[ticks, totals + ticks] = extend(numbers[totals], unit, ticks)
+    return int(join.reduce(by_last_and_total, axis=None))

@@ -1,7 +1,6 @@
 """Bijection: the paths of a context's DAG are exactly its strategies, one path for each."""
 
-from collections import Counter
-from itertools import accumulate
+import numpy as np
 
 from paybid import optimized, reference
 from paybid.proofs_checks.engine.registry import exhaustive, sampled
@@ -38,16 +37,5 @@ def paths_are_the_strategies(case: Case) -> None:
 
 @sampled(IDS[:2], cases.real_size_auctions(rounds=0), cases.REAL_SIZE, examples=4)
 def paths_are_as_many_as_the_strategies_at_real_size(case: Case) -> None:
-    # Naive: count the ways to reach each last bid and running total, in whole numbers.
-    ways = Counter({(case.market.top_bid, 0): 1})
-    for units, worth in enumerate(accumulate(case.values)):
-        before, ways = ways, Counter()
-        most = worth // case.market.tick
-        for total in {total for _, total in before}:
-            from_above = 0
-            for bid in range(total // units if units else case.market.top_bid, -1, -1):
-                from_above += before.get((bid, total), 0)
-                if from_above and total + bid <= most:
-                    ways[bid, total + bid] = from_above
-
-    assert optimized.count_strategies(case.market, map(float, case.values)) == ways.total()
+    count = cases.over_all_strategies(case, np.add, lambda ways, unit, ticks: ways)
+    assert optimized.count_strategies(case.market, map(float, case.values)) == count

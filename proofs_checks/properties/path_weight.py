@@ -1,17 +1,22 @@
 """Path weight: a path weighs (M·T − utility) / (1 + α), so the shortest path is a best bid."""
 
-from itertools import product
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
 
 from paybid import optimized, reference
 from paybid.proofs_checks.engine.registry import exhaustive, sampled
 from paybid.proofs_checks.instances import cases
 from paybid.proofs_checks.instances.cases import Case
-from paybid.reference.auction import prices
+from paybid.reference.auction import thresholds
 from paybid.reference.dag import Dag, bid_of
 from paybid.spec import Bid, formulas
+from paybid.spec.validation import check_no_overbid
 
 IDS = ["path-weight", "theorem-3.1", "eq-6", "eq-10"]
 ROUNDING = 1e-11  # A few hundred terms of size at most 1 are added in floats.
+HALF_CENTS, OFFSET = 200, 10**4  # They make each unit's utility at real size whole and positive.
 
 
 def assert_path_weights(case: Case) -> None:
@@ -32,14 +37,9 @@ def assert_path_weights(case: Case) -> None:
 
 def optimized_best_bid(case: Case) -> Bid:
     bid, utility = optimized.best_bid(case.market, case.values, case.history)
-    assert is_strategy(case, bid), f"optimized overbids with {bid}"
+    check_no_overbid(case.market, case.values, bid)
     assert abs(float(utility - case.utility(bid))) < ROUNDING, f"{bid} does not earn {utility}"
     return bid
-
-
-def is_strategy(case: Case, bid: Bid) -> bool:
-    allowed = formulas.no_overbidding(case.values, prices(case.market, bid))
-    return all(allowed) and all(formulas.non_increasing([*bid, 0]))
 
 
 @exhaustive(IDS, cases.SMALLEST_AUCTIONS)
@@ -53,9 +53,13 @@ def the_shortest_path_is_a_best_bid(case: Case) -> None:
 
 
 @sampled(IDS[:2], cases.real_size_auctions(rounds=8), f"{cases.REAL_SIZE}, T = 8", examples=4)
-def no_change_to_one_unit_improves_the_best_bid_at_real_size(case: Case) -> None:
-    best = optimized_best_bid(case)
-    most = case.utility(best)
-    for unit, step in product(range(len(best)), (-3, -1, 1, 3)):
-        other = (*best[:unit], best[unit] + step, *best[unit + 1 :])
-        assert not is_strategy(case, other) or case.utility(other) <= most, f"{other} beats {best}"
+def the_optimized_bid_is_best_at_real_size(case: Case) -> None:
+    market, to_win = case.market, [thresholds(case.market, book) for book in case.history]
+
+    def add_utility(earned: Any, unit: int, ticks: int) -> Any:
+        wins = sum(formulas.wins(ticks, least[unit]) for least in to_win)
+        each = formulas.utility(case.values[unit], ticks * market.tick, market.alpha)
+        return earned + int(HALF_CENTS * each) * wins + OFFSET
+
+    most = cases.over_all_strategies(case, np.maximum, add_utility) - 1 - OFFSET * market.demand
+    assert case.utility(optimized_best_bid(case)) == Fraction(most, HALF_CENTS)
