@@ -6,12 +6,11 @@ every λ. docs/learners.md states the rules.
 
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
 from fractions import Fraction
 
 import numpy as np
 
-from paybid.optimized.compiling import Floats, Ints, kernel
+from paybid.optimized.compiling import Floats, Ints
 from paybid.optimized.pair_learners import PairLearner
 from paybid.optimized.responding import respond
 from paybid.spec import Advice, Bid, Feedback, Settings, Values
@@ -20,19 +19,12 @@ from paybid.spec.validation import check_within_budget
 PACING_STEP, PACING_DECAY = 0.25, 0.75
 LARGEST_STEP = 0.5  # Or one large purchase could keep λ too high for the rest of the run.
 TRUST = 3  # Real payments count for half once this many times M is spent, and as much is left.
-LEAST_MARGIN = 2.0**-40  # Above rounding, so that a bid of exactly the value is always barred.
-BARRED = -1e200  # A logit must be finite. This one's weight is exactly 0.
 
 
 class AdaptiveLearner(PairLearner):
-    """Bids `_sure_bid`, or where there is none draws from Hedge on logits made by `scores`."""
-
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        demand, bids = self.shape
-        self.prior = np.tile(np.arange(1, bids + 1) / (bids + 1), (demand, 1))
-        """Each pair's chance to win, if its threshold is as likely to be any of 0 to n+1."""
-        # By the prior, a unit of value 1 is expected to cost 1/(2(α+λ))². That is ρ at this λ.
+        # At uniform prices a unit of value 1 is expected to cost 1/(2(α+λ))²: ρ, at this λ.
         self._dual = max(math.sqrt(self.dual_cap) / 2 - self.alpha, 0.0)
         self._horizon = settings.budget.horizon if settings.budget else 0
 
@@ -44,9 +36,9 @@ class AdaptiveLearner(PairLearner):
     def _take_in(self, values: Values, bid: Bid, feedback: Feedback) -> int:
         """Learn from round `rounds + 1`, and return the number of units won."""
 
-    def _sure_bid(self, values: Values) -> Bid | None:
-        """The coming round's bid, unless it is drawn."""
-        return None
+    @abstractmethod
+    def _expected_payment(self, bid: Bid) -> float:
+        """In ticks, for the round that was just taken in."""
 
     @property
     def _tick_cost(self) -> float:
@@ -64,35 +56,6 @@ class AdaptiveLearner(PairLearner):
         chances = table[np.arange(len(bid)), bid].clip(0, 1)
         margins = self._read(values)[0] - self.alpha * self.tick * np.array(bid)
         return Advice(bid, tuple(chances.tolist()), tuple((chances * margins).tolist()))
-
-    def _draw(self, values: Values) -> Bid:
-        return self._sure_bid(values) or super()._draw(values)
-
-    def _sample(self, values: Values, count: int) -> list[Bid]:
-        sure = self._sure_bid(values)
-        return [sure] * count if sure else super()._sample(values, count)
-
-    def _probabilities(self, values: Values, bids: Sequence[Bid]) -> list[float]:
-        sure = self._sure_bid(values)
-        return (
-            [float(bid == sure) for bid in bids] if sure else super()._probabilities(values, bids)
-        )
-
-    def _marginals(self, values: Values) -> Floats:
-        if sure := self._sure_bid(values):
-            return np.equal.outer(sure, np.arange(self.shape[1])).astype(np.float64)
-        return super()._marginals(values)
-
-    @staticmethod
-    def _meets_tight_states(settings: Settings) -> bool:
-        return settings.market.alpha < 1 or settings.budget is not None
-
-    def _hedge(self, values: Values) -> tuple[Floats, Ints]:
-        logits, caps = super()._hedge(values)
-        if self.alpha + self._dual >= 1:
-            # Every overbid is barred already, so only the budget can limit the running totals.
-            caps = self._affordable(caps[1] * np.arange(len(caps)))
-        return logits, caps
 
     def _reserve(self) -> Fraction:
         return self.market.tick
@@ -120,10 +83,6 @@ class AdaptiveLearner(PairLearner):
         if self.dual_cap and not self.stopped:
             self._steer(paid, self._expected_payment(bid))
 
-    def _expected_payment(self, bid: Bid) -> float:
-        """In ticks, by the chances as they are after the round."""
-        return _weighted_total(self._chances(), np.array(bid, np.int64))
-
     def _steer(self, paid: int, expected: float) -> None:
         """Move ln(1+λ) towards spending evenly what is left. Amounts are in ticks."""
         played, left, most = self.rounds + 1, self._ticks_left, self.market.demand / self.tick
@@ -135,26 +94,3 @@ class AdaptiveLearner(PairLearner):
         step = min(PACING_STEP * excess / min(played, to_come) ** PACING_DECAY, LARGEST_STEP)
         moved = math.log1p(self._dual) + step
         self._dual = min(math.expm1(min(max(moved, 0), math.log1p(self.dual_cap))), self.dual_cap)
-
-
-@kernel
-def _weighted_total(chances: Floats, bid: Ints) -> float:
-    total = 0.0
-    for unit, ticks in enumerate(bid):
-        total += chances[unit, ticks] * ticks
-    return total
-
-
-@kernel
-def scores(wins: Floats, values: Floats, tick_cost: float, rate: float) -> Floats:
-    """`rate` times each pair's utility from `wins`.
-
-    A positive bid that earns nothing when it wins is barred: a lower one is always as good.
-    """
-    table = np.empty(wins.shape)
-    for unit in range(wins.shape[0]):
-        for bid in range(wins.shape[1]):
-            margin = values[unit] - tick_cost * bid
-            allowed = margin > LEAST_MARGIN or bid == 0
-            table[unit, bid] = rate * margin * wins[unit, bid] if allowed else BARRED
-    return table

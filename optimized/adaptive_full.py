@@ -5,14 +5,16 @@ regret ever passes an allowance, Hedge bids for a while. docs/learners.md proves
 """
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from paybid.optimized.adaptive import AdaptiveLearner, scores
+from paybid.optimized.adaptive import AdaptiveLearner
 from paybid.optimized.auction import round_thresholds, units_won
 from paybid.optimized.compiling import Floats, Ints, kernel, relaxed
 from paybid.optimized.forecasting import WINDOW, forecast
+from paybid.optimized.pair_learners import PairHedge
 from paybid.optimized.responding import respond, total_gain
 from paybid.spec import Bid, Feedback, Settings, Values
 from paybid.spec.rates import log_bid_vectors
@@ -20,13 +22,20 @@ from paybid.spec.rates import log_bid_vectors
 MEMORY = 10  # The blend is fitted to about the last MEMORY·√t rounds.
 HEAD_START = 10  # The recent forecast leads for about this many rounds, before a fit can tell.
 LEAST_DISAGREEMENT = 1e-9
+LEAST_MARGIN = 2.0**-40  # Above rounding, so that a bid of exactly the value is always barred.
+BARRED = -1e200  # A logit must be finite. This one's weight is exactly 0.
 
 
-class AdaptiveFull(AdaptiveLearner):
+class AdaptiveFull(AdaptiveLearner, PairHedge):
+    """Bids `_sure_bid`, or where there is none draws from Hedge."""
+
     STATE = (*AdaptiveLearner.STATE, "seen", "wins", "recent", "fit", "regret")
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
+        demand, bids = self.shape
+        self.prior = np.tile(np.arange(1, bids + 1) / (bids + 1), (demand, 1))
+        """Each pair's chance to win, if its threshold is as likely to be any of 0 to n+1."""
         self.seen = 0
         """The rounds learned from, which leaves out those of a stopped learner."""
         self.wins = np.zeros(self.shape)
@@ -54,15 +63,49 @@ class AdaptiveFull(AdaptiveLearner):
         return 1 << self.seen.bit_length()
 
     def _sure_bid(self, values: Values) -> Bid | None:
+        """The coming round's bid, unless it is drawn."""
         if self.regret > self.market.demand * math.sqrt(self._stage()):
             return None
         if values is not self._last_bid[0] or self.seen != self._last_bid[1]:
             self._last_bid = values, self.seen, self._respond(self._chances(), values)
         return self._last_bid[2]
 
+    def _draw(self, values: Values) -> Bid:
+        return self._sure_bid(values) or super()._draw(values)
+
+    def _sample(self, values: Values, count: int) -> list[Bid]:
+        sure = self._sure_bid(values)
+        return [sure] * count if sure else super()._sample(values, count)
+
+    def _probabilities(self, values: Values, bids: Sequence[Bid]) -> list[float]:
+        sure = self._sure_bid(values)
+        return (
+            [float(bid == sure) for bid in bids] if sure else super()._probabilities(values, bids)
+        )
+
+    def _marginals(self, values: Values) -> Floats:
+        if sure := self._sure_bid(values):
+            return np.equal.outer(sure, np.arange(self.shape[1])).astype(np.float64)
+        return super()._marginals(values)
+
+    @staticmethod
+    def _meets_tight_states(settings: Settings) -> bool:
+        return settings.market.alpha < 1 or settings.budget is not None
+
+    def _hedge(self, values: Values) -> tuple[Floats, Ints]:
+        logits, caps = super()._hedge(values)
+        if self.alpha + self._dual >= 1:
+            # Every overbid is barred already, so only the budget can limit the running totals.
+            caps = self._affordable(caps[1] * np.arange(len(caps)))
+        return logits, caps
+
     def _logits(self, values: Floats, caps: Ints) -> Floats:
         rate = 4 * math.sqrt(log_bid_vectors(self.market) / self._stage()) / self.market.demand
-        return scores(self.wins, values, self._tick_cost, rate)
+        return _scores(self.wins, values, self._tick_cost, rate)
+
+    def _expected_payment(self, bid: Bid) -> float:
+        """In ticks, by the chances as they are after the round."""
+        return _weighted_total(self._chances(), np.array(bid, np.int64))
 
     def _take_in(self, values: Values, bid: Bid, feedback: Feedback) -> int:
         to_win = round_thresholds(self.market, feedback)
@@ -98,6 +141,29 @@ def from_version_1(learner: AdaptiveFull, state: dict[str, Any]) -> None:
     order = order[np.argsort(order == count // 2, kind="stable")]
     ranks = (order + 0.5) * learner.seen / max(count, 1)
     learner.recent[:, WINDOW - count :] = [np.searchsorted(row, ranks) for row in learner.wins]
+
+
+@kernel
+def _scores(wins: Floats, values: Floats, tick_cost: float, rate: float) -> Floats:
+    """`rate` times each pair's utility from `wins`.
+
+    A positive bid that earns nothing when it wins is barred: a lower one is always as good.
+    """
+    table = np.empty(wins.shape)
+    for unit in range(wins.shape[0]):
+        for bid in range(wins.shape[1]):
+            margin = values[unit] - tick_cost * bid
+            allowed = margin > LEAST_MARGIN or bid == 0
+            table[unit, bid] = rate * margin * wins[unit, bid] if allowed else BARRED
+    return table
+
+
+@kernel
+def _weighted_total(chances: Floats, bid: Ints) -> float:
+    total = 0.0
+    for unit, ticks in enumerate(bid):
+        total += chances[unit, ticks] * ticks
+    return total
 
 
 @kernel

@@ -19,28 +19,16 @@ LOST, WON, DUAL = range(3)
 
 
 class PairLearner(FastLearner):
-    """Hedge on the logits that a subclass gives."""
+    """A learner whose tables have a place for each pair of a unit and a bid."""
 
     def __init__(self, settings: Settings) -> None:
         pair_hedge.check_size(settings.market, self._meets_tight_states(settings))
         super().__init__(settings)
         self.shape = self.market.demand, self.market.top_bid + 1
-        # Walks that may be thrown away before the tight states are summed. They cost M·log n each
-        # and the sum up to M²n², so a larger market affords more of them.
-        self.spare_walks = min(2 + self.shape[0] * self.shape[1] // 400, 64)
-
-    @abstractmethod
-    def _logits(self, values: Floats, caps: Ints) -> Floats:
-        """The M×(n+1) table of the coming round. The next call may overwrite it."""
 
     @staticmethod
     def _meets_tight_states(settings: Settings) -> bool:
         return True
-
-    def _hedge(self, values: Values) -> tuple[Floats, Ints]:
-        """The logits and the caps that fix the coming round's distribution."""
-        floats, caps = self._read(values)
-        return self._logits(floats, caps), caps
 
     def marginals(self, values: Iterable[Numeric]) -> Floats:
         """The chance that the coming round bids b on unit ℓ, as an M×(n+1) table."""
@@ -49,6 +37,28 @@ class PairLearner(FastLearner):
             if self.stopped:
                 return np.eye(1, self.shape[1]).repeat(self.shape[0], axis=0)
             return self._marginals(context)
+
+    @abstractmethod
+    def _marginals(self, values: Values) -> Floats: ...
+
+
+class PairHedge(PairLearner):
+    """Hedge on the logits that a subclass gives."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        # Walks that may be thrown away before the tight states are summed. They cost M·log n each
+        # and the sum up to M²n², so a larger market affords more of them.
+        self.spare_walks = min(2 + self.shape[0] * self.shape[1] // 400, 64)
+
+    @abstractmethod
+    def _logits(self, values: Floats, caps: Ints) -> Floats:
+        """The M×(n+1) table of the coming round. The next call may overwrite it."""
+
+    def _hedge(self, values: Values) -> tuple[Floats, Ints]:
+        """The logits and the caps that fix the coming round's distribution."""
+        floats, caps = self._read(values)
+        return self._logits(floats, caps), caps
 
     def _marginals(self, values: Values) -> Floats:
         return pair_hedge.marginals(*self._hedge(values))[0]
@@ -65,7 +75,7 @@ class PairLearner(FastLearner):
         return list(map(tuple, bids.tolist()))
 
 
-class _Tallied(PairLearner):
+class _Tallied(PairHedge):
     """Eq. (16) is affine in v: its sums follow from the rounds lost, those won, and their λ.
 
     Under full information the first two are whole numbers, so no rounding builds up in them.

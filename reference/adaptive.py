@@ -11,7 +11,7 @@ from itertools import product
 
 from paybid.reference.auction import strategies
 from paybid.reference.budget import Pacer
-from paybid.reference.hedge import ListedLearner
+from paybid.reference.learner import NaiveLearner
 from paybid.reference.precision import mp, real
 from paybid.spec import (
     Advice,
@@ -68,19 +68,21 @@ class EvenPacer(Pacer):
             self.dual = min(max(moved, real(0)), real(self.dual_cap))
 
 
-class AdaptiveLearner(ListedLearner):
+class AdaptiveLearner(NaiveLearner):
     pacer: EvenPacer
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self.pacer = EvenPacer(self.market, settings.budget)
-        top = self.market.top_bid
-        pairs = product(range(self.market.demand), range(top + 1))
-        self.prior = {(unit, ticks): real(Fraction(ticks + 1, top + 2)) for unit, ticks in pairs}
+        self.pairs = list(product(range(self.market.demand), range(self.market.top_bid + 1)))
 
     @abstractmethod
     def chances(self) -> Table:
         """The estimated chance that each pair wins in the coming round."""
+
+    @abstractmethod
+    def expected_payment(self, bid: Bid) -> Number:
+        """In ticks, for the round that was just taken in."""
 
     def margins(self, values: Context, bid: Bid) -> list[Number]:
         """What each unit earns if it wins, with α+λ in the place of α."""
@@ -91,9 +93,6 @@ class AdaptiveLearner(ListedLearner):
     def gains(self, values: Context, bid: Bid, wins: Table) -> list[Number]:
         units = zip(enumerate(bid), self.margins(values, bid), strict=True)
         return [margin * wins[pair] for pair, margin in units]
-
-    def loss(self, values: Context, bid: Bid, wins: Table) -> Number:
-        return -sum(self.gains(values, bid, wins))
 
     def affords(self, bid: Bid) -> bool:
         return self.remaining is None or sum(bid) * self.market.tick <= self.remaining
@@ -109,28 +108,6 @@ class AdaptiveLearner(ListedLearner):
             return sum(mp.nint(gain / GRAIN) for gain in self.gains(values, bid, chances))
 
         return max(sorted(self.allowed(values)), key=grains)
-
-    def earns(self, values: Context, bid: Bid) -> bool:
-        """Whether each positive bid has a margin. If not, a lower bid is always as good."""
-        units = zip(bid, self.margins(values, bid), strict=True)
-        return all(ticks == 0 or margin > GRAIN for ticks, margin in units)
-
-    def opening_loss(self, values: Context, bid: Bid) -> Number:
-        """What Hedge charges beside the rounds in the history."""
-        return 0
-
-    def total_losses(self, values: Context) -> dict[Bid, Number]:
-        """Summed anew each time, because λ moves."""
-        return {
-            bid: self.opening_loss(values, bid) + sum(loss(values, bid) for loss in self.history)
-            for bid in self.allowed(values)
-            if self.earns(values, bid)
-        }
-
-    def expected_payment(self, bid: Bid) -> Number:
-        """In ticks, by the chances as they are after the round."""
-        chances = self.chances()
-        return sum(chances[unit, ticks] * ticks for unit, ticks in enumerate(bid))
 
     def pace(self, payment: Fraction) -> None:
         _, bid, _ = self._learned[-1]

@@ -1,9 +1,9 @@
 """`adaptive-full` by explicit sums over the strategies. docs/learners.md states the rule."""
 
-from paybid.reference.adaptive import AdaptiveLearner, Table
+from paybid.reference.adaptive import GRAIN, AdaptiveLearner, Table
 from paybid.reference.auction import allocate
 from paybid.reference.forecasting import forecast
-from paybid.reference.hedge import RoundLoss
+from paybid.reference.hedge import ListedLearner, RoundLoss
 from paybid.reference.learner import Distribution
 from paybid.reference.precision import mp, real
 from paybid.spec import Bid, Context, Feedback, Settings
@@ -11,11 +11,13 @@ from paybid.spec.numbers import Number
 from paybid.spec.rates import bid_vector_count
 
 
-class AdaptiveFull(AdaptiveLearner):
+class AdaptiveFull(AdaptiveLearner, ListedLearner):
     """The best response to a forecast; Hedge while that forecast's regret is past its allowance."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
+        bids = self.market.top_bid + 1
+        self.prior = {(unit, ticks): real(ticks + 1) / (bids + 1) for unit, ticks in self.pairs}
         self.thresholds: list[list[int]] = []
         self.recent_forecast: Table = self.prior
         self.agreement = self.disagreement = self.regret = real(0)
@@ -24,7 +26,7 @@ class AdaptiveFull(AdaptiveLearner):
         return {
             (unit, ticks): real(sum(ticks >= each[unit] for each in self.thresholds))
             / max(len(self.thresholds), 1)
-            for unit, ticks in self.prior
+            for unit, ticks in self.pairs
         }
 
     def chances(self) -> Table:
@@ -49,6 +51,22 @@ class AdaptiveFull(AdaptiveLearner):
             4 * mp.sqrt(mp.log(bid_vector_count(self.market)) / self.stage()) / self.market.demand
         )
 
+    def loss(self, values: Context, bid: Bid, wins: Table) -> Number:
+        return -sum(self.gains(values, bid, wins))
+
+    def earns(self, values: Context, bid: Bid) -> bool:
+        """Whether each positive bid has a margin. If not, a lower bid is always as good."""
+        units = zip(bid, self.margins(values, bid), strict=True)
+        return all(ticks == 0 or margin > GRAIN for ticks, margin in units)
+
+    def total_losses(self, values: Context) -> dict[Bid, Number]:
+        """Summed anew each time, because λ moves."""
+        return {
+            bid: sum(loss(values, bid) for loss in self.history)
+            for bid in self.allowed(values)
+            if self.earns(values, bid)
+        }
+
     def law(self, values: Context) -> Distribution:
         if self.hedges():
             return super().law(values)
@@ -60,11 +78,16 @@ class AdaptiveFull(AdaptiveLearner):
         best = self.respond(frequencies, values)
         return len(self.thresholds) * sum(self.gains(values, best, frequencies))
 
+    def expected_payment(self, bid: Bid) -> Number:
+        """In ticks, by the chances as they are after the round."""
+        chances = self.chances()
+        return sum(chances[unit, ticks] * ticks for unit, ticks in enumerate(bid))
+
     def round_loss(self, values: Context, bid: Bid, feedback: Feedback) -> RoundLoss:
         demand = self.market.demand
         won = {
             (unit, ticks): int(unit < allocate(self.market, (ticks,) * demand, feedback))
-            for unit, ticks in self.prior
+            for unit, ticks in self.pairs
         }
         hedged, best_before = self.hedges(), self.best_total(values)
         gained = sum(self.gains(values, self.respond(self.chances(), values), won))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from paybid.reference.auction import strategies
 from paybid.reference.learner import Distribution, NaiveLearner
 from paybid.reference.precision import mp, real
-from paybid.spec import Bid, Context, Feedback, Settings, Values
+from paybid.spec import Bid, Context, Feedback, Settings
 from paybid.spec.numbers import Number
 
 RoundLoss = Callable[[Context, Bid], Number]
@@ -54,7 +54,3 @@ class ListedLearner(NaiveLearner):
 
     def remember(self, values: Context, bid: Bid, feedback: Feedback) -> None:
         self.history.append(self.round_loss(values, bid, feedback))
-
-    def _sample(self, values: Values, count: int) -> list[Bid]:
-        law = self.distribution(values)
-        return self.random.choices(list(law), [float(chance) for chance in law.values()], k=count)

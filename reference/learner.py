@@ -80,3 +80,7 @@ class NaiveLearner(Learner):
     def _probabilities(self, values: Values, bids: Sequence[Bid]) -> list[float]:
         law = self.distribution(values)
         return [float(law.get(bid, 0)) for bid in bids]
+
+    def _sample(self, values: Values, count: int) -> list[Bid]:
+        law = self.distribution(values)
+        return self.random.choices(list(law), [float(chance) for chance in law.values()], k=count)

@@ -111,6 +111,14 @@ def spend_or_save(market: Market, horizon: int) -> Setup:
     return Setup(sloping(market, (1, 1, 1)), worlds)
 
 
+def one_context(market: Market, horizon: int) -> Setup:
+    return Setup(sloping(market, (0.95, 0.35, 1)), ((STEADY,),))
+
+
+def thin_margin(market: Market, horizon: int) -> Setup:
+    return Setup(sloping(market, (0.97, 0.97, 1)), ((all_at(market, 0.95),),))
+
+
 SCENARIOS = {
     "steady": Named("Three contexts; rivals bid uniformly from 0.1 to 0.8", steady),
     "seasonal": Named("Rivals' prices rise and fall five times", seasonal),
@@ -138,5 +146,17 @@ SCENARIOS = {
         spend_or_save,
         Market(2, 2, 0.1),
         rho=0.2,
+    ),
+    "ten-units": Named(
+        "Steady rivals, ten units and cent ticks", one_context, Market(10, 10, 0.01)
+    ),
+    "thirty-units": Named(
+        "Steady rivals, thirty units, cent ticks and continuous values",
+        continuous,
+        Market(30, 40, 0.01),
+    ),
+    "fine-grid": Named("Steady rivals and a thousand ticks", steady, Market(3, 4, 0.001)),
+    "thin-margin": Named(
+        "The value is 0.97, and the rival bids 0.95", thin_margin, Market(1, 1, 0.01)
     ),
 }

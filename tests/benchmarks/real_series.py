@@ -20,8 +20,12 @@ import numpy as np
 from paybid.optimized import make_learner
 from paybid.spec import ALGORITHMS, Market
 
-TUNING = {"swiss-weekly-1", "swiss-daily-3", "german-daily-1", "german-daily-5", "german-daily-9"}
-"""The only series that the learners' constants were chosen on."""
+TUNING = {
+    "adaptive-full": "swiss-weekly-1 swiss-daily-3 german-daily-1 german-daily-5 german-daily-9",
+    "adaptive-bandit": "swiss-weekly-1 swiss-weekly-4 swiss-daily-3 german-daily-3 german-daily-7 "
+    "german-daily-11",
+}
+"""The only series that each learner's constants were chosen on."""
 TARGETS = {"adaptive-full": 1.0, "adaptive-bandit": 0.75}
 WIDTHS = 1, 10
 SEEDS = 3
@@ -82,9 +86,9 @@ def share(run, algorithm):
 
 
 def report(folder, algorithm, width, parts):
-    shares = defaultdict(list)
+    shares, tuning = defaultdict(list), TUNING.get(algorithm, TUNING["adaptive-full"]).split()
     for run in read_runs(folder, width):
-        if (part := "tuning" if run.series in TUNING else "held-out") in parts:
+        if (part := "tuning" if run.series in tuning else "held-out") in parts:
             shares[part].append(share(run, algorithm))
     shares["all"] = [each for part in parts for each in shares[part]]
     for part, each in shares.items():

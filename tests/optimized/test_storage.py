@@ -59,7 +59,8 @@ def test_another_process_makes_exactly_the_same_bids(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("version", "algorithm"), [*((1, name) for name in PROTOCOL_ALGORITHMS), (2, "adaptive-full")]
+    ("version", "algorithm"),
+    [(1 if name in PROTOCOL_ALGORITHMS else 2, name) for name in ALGORITHMS],
 )
 def test_saved_files_still_open(version, algorithm):
     """The files are `midway` as each version saved it. Never write them again."""
