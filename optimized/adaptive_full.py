@@ -47,6 +47,7 @@ class AdaptiveFull(AdaptiveLearner, PairHedge):
         self.regret = 0.0
         """The forecast's, over the rounds in which Hedge did not bid."""
         self._recent_forecast, self._blend = self.prior.copy(), self.prior.copy()
+        self._weight = 1.0  # Of the recent forecast in the blend.
         self._best_fixed = np.empty(self.market.demand, np.int64)
         self._forecast_after = 0  # Forecasts are made when first needed, and are not saved.
         self._last_bid: tuple[object, int, Bid] = None, 0, ()
@@ -54,7 +55,9 @@ class AdaptiveFull(AdaptiveLearner, PairHedge):
     def _chances(self) -> Floats:
         if self._forecast_after != self.seen:
             forecast(self.recent, self.seen, self._recent_forecast)
-            _blend(self.wins, self.fit, self._recent_forecast, self._blend, self.seen)
+            self._weight = _blend(
+                self.wins, self.fit, self._recent_forecast, self._blend, self.seen
+            )
             self._forecast_after = self.seen
         return self._blend
 
@@ -112,7 +115,7 @@ class AdaptiveFull(AdaptiveLearner, PairHedge):
         self._chances()  # The fit needs the forecast that was made before this round.
         # The forecast answers for its own bid, whichever was recorded.
         own = self._sure_bid(values)
-        before = self._best_total(values) if own else 0.0
+        before = self._best_total(values, None if self._weight else own) if own else 0.0
         least = np.array(to_win, np.int64)
         _add_round(self.wins, self.recent, self.fit, self._recent_forecast, self.seen, least)
         self.seen += 1
@@ -122,10 +125,16 @@ class AdaptiveFull(AdaptiveLearner, PairHedge):
             self.regret += self._best_total(values) - before - gained
         return units_won(bid, to_win)
 
-    def _best_total(self, values: Values) -> float:
-        """What the best fixed bid for these values would have gained so far."""
+    def _best_total(self, values: Values, known: Bid | None = None) -> float:
+        """What the best fixed bid for these values would have gained so far.
+
+        That bid is `known` where the frequencies alone have just been answered.
+        """
         (floats, caps), tick_cost, bid = self._read(values), self._tick_cost, self._best_fixed
-        respond(self.wins, floats, tick_cost, caps, bid, self.seen or 1)
+        if known:
+            bid[:] = known
+        else:
+            respond(self.wins, floats, tick_cost, caps, bid, self.seen or 1)
         return total_gain(self.wins, floats, tick_cost, bid)
 
 
@@ -196,7 +205,8 @@ def _refit(fit: Floats, wins: Floats, recent_forecast: Floats, to_win: Ints, see
 
 
 @kernel
-def _blend(wins: Floats, fit: Floats, recent_forecast: Floats, blend: Floats, seen: int) -> None:
+def _blend(wins: Floats, fit: Floats, recent_forecast: Floats, blend: Floats, seen: int) -> float:
+    """Fill `blend`, and return the recent forecast's weight in it."""
     # Stretched, so that a fitted weight below 1/4, which is mostly noise, counts as 0.
     weight = 2 * fit[0] / (fit[1] + LEAST_DISAGREEMENT) - 0.5 + HEAD_START / seen
     weight = min(max(weight, 0.0), 1.0)
@@ -204,3 +214,4 @@ def _blend(wins: Floats, fit: Floats, recent_forecast: Floats, blend: Floats, se
     for unit in range(wins.shape[0]):
         for ticks in range(wins.shape[1]):
             blend[unit, ticks] = weight * recent_forecast[unit, ticks] + each * wins[unit, ticks]
+    return float(weight)

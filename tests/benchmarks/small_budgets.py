@@ -1,6 +1,6 @@
 """`adaptive-full`'s share of the budgeted optimum, with budgets of a few times M over short runs.
 
-python -m tests.benchmarks.small_budgets [LEARNER]   (about a CPU-minute)
+python -m tests.benchmarks.small_budgets [LEARNER]   (some CPU-seconds)
 
 The optimum is the Lagrangian bound in hindsight, which may mix bids and so buy a part of a unit.
 The budget rule was tuned on none of these markets or seeds. Exits 1 if the target is missed.

@@ -77,7 +77,7 @@ def test_it_follows_prices_that_no_fixed_bid_suits(prices):
 
 
 def punishing_price(learner, values):
-    """A tick above the coming bid if that is cheap, and otherwise 0."""
+    """One tick if the coming bid is likely to be 0, and otherwise 0."""
     chances = learner.marginals(values)
     return 1 if chances[0, 0] > 0.5 else 0
 
@@ -124,6 +124,17 @@ def test_hedge_keeps_within_the_values_and_what_is_left(alpha):
     assert_same_law(fast, naive, [0.8, 0.6, 0.3])
     drawn = set(fast.sample([0.8, 0.6, 0.3], 2000))
     assert len(drawn) > 3 and drawn == set(naive.distribution([0.8, 0.6, 0.3]))
+
+
+def test_the_regret_is_the_twins_once_the_frequencies_alone_are_answered():
+    fast, naive = twins(Market(1, 1, 0.125), NAME)
+    random, weights = Random(2), []
+    for _ in range(36):
+        values, competing = [random.uniform(0.5, 1)], [random.randrange(7)]
+        naive.record(values, play(fast, values, competing), competing=competing)
+        weights.append(fast._weight)
+    assert 0 in weights
+    assert fast.regret == pytest.approx(float(naive.regret), abs=TOLERANCE)
 
 
 def test_the_recorded_bids_do_not_sway_it_without_a_budget():
