@@ -128,12 +128,13 @@ def test_hedge_keeps_within_the_values_and_what_is_left(alpha):
 
 def test_the_regret_is_the_twins_once_the_frequencies_alone_are_answered():
     fast, naive = twins(Market(1, 1, 0.125), NAME)
-    random, weights = Random(2), []
-    for _ in range(36):
+    random, weights = Random(0), []
+    fast.fit[0] = naive.agreement = -0.5  # As if the recent forecast had done badly.
+    for _ in range(16):
         values, competing = [random.uniform(0.5, 1)], [random.randrange(7)]
         naive.record(values, play(fast, values, competing), competing=competing)
         weights.append(fast._weight)
-    assert 0 in weights
+    assert 0 in weights and any(weights[1:])
     assert fast.regret == pytest.approx(float(naive.regret), abs=TOLERANCE)
 
 
