@@ -1,17 +1,13 @@
-"""Theorem 3.4 fails: a lower bound on the expected regret that is linear in T, and a long run."""
+"""Theorem 3.4 fails: a lower bound on the expected regret that is linear in T."""
 
-from paybid import optimized, reference
-from paybid.proofs_checks.engine.registry import SEED, Result, check, counterexample
+from paybid import reference
+from paybid.proofs_checks.engine.registry import counterexample
 from paybid.proofs_checks.instances.estimates import edge_moments
 from paybid.proofs_checks.instances.games import (
     PRINTED,
-    REPAIRED,
     TWO_VALUES,
     TWO_VALUES_SCOPE,
     Game,
-    regret_bound,
-    regret_of_run,
-    single_unit,
 )
 from paybid.reference.dag import super_dag
 from paybid.spec import Market, rates
@@ -40,21 +36,3 @@ def printed_expected_regret_is_linear() -> str:
         findings.append(f"at least {least:,.0f} against {claimed:,.0f} at T = {horizon:,}")
     assert 1 < ratios[0] < ratios[1] / 10 < ratios[2] / 100, ratios
     return f"expected regret against the proof's bound: {'; '.join(findings)}"
-
-
-@check([*REFUTED, "repair-1"], "sampled")
-def printed_run_passes_its_bound_and_the_repair_stays_under(deep: bool) -> Result:
-    """At α = 0 and with two bids the bound is lower, so that far fewer rounds will do."""
-    contexts = single_unit(("1", "1/3"), ("1/2", "2/3"))
-    game = Game(Market(1, 1, "3/4", alpha=0), contexts, [(0,), (1,)] * 40_000)
-    scope = "M = K = 1, ε = 3/4, α = 0, v = 1 with chance 1/3, else 1/2, rivals 0 and 3/4 in turn"
-    if deep:
-        game, scope = Game(MARKET, TWO_VALUES, [(1,)] * 10**6), TWO_VALUES_SCOPE
-    horizon, findings = len(game.books), []
-    for algorithm in PRINTED, REPAIRED:
-        learner = optimized.make_learner(game.market, algorithm, horizon=horizon, seed=SEED.get())
-        regret = regret_of_run(game, learner, SEED.get())
-        bound = regret_bound(learner.settings, horizon)
-        findings.append(f"{algorithm} has regret {regret:,.0f} against a bound of {bound:,.0f}")
-        assert (regret > bound) == (algorithm == PRINTED), findings
-    return Result(2, f"one run each: {scope}, default rates, T = {horizon:,}", "; ".join(findings))

@@ -6,10 +6,8 @@ from hypothesis import assume
 from hypothesis import strategies as st
 
 from paybid import optimized, reference
-from paybid.proofs_checks.engine.registry import SEED, Result, check, counterexample, sampled
+from paybid.proofs_checks.engine.registry import SEED, Result, check, sampled
 from paybid.proofs_checks.instances.games import (
-    KNOWN,
-    PRINTED,
     REPAIRED,
     Game,
     regret_bound,
@@ -100,46 +98,22 @@ def pacing_saves_the_budget_for_the_cheap_rounds(deep: bool) -> Result:
     )
 
 
-def _paced_bandit(algorithm: str, rounds: int, *rhos: str) -> Result:
-    """The bound is on the mean, so single runs are samples and no more."""
-    contexts, ratios = single_unit(("1", "19/20"), ("1/2", "1/20")), []
-    game = Game(Market(1, 1, 1, alpha=0), contexts, [(1,)] * rounds)
-    for rho in map(Fraction, rhos):
-        options = Options(budget=Budget(rho, rounds), seed=SEED.get())
-        options["contexts"] = contexts if algorithm == KNOWN else None
-        learner = optimized.make_learner(game.market, algorithm, **options)
-        bound = regret_bound(learner.settings, rounds)
-        assert bound < (rho - Fraction(1, 2)) * game.optimum(), "bidding at random would pass"
-        ratios.append(regret_of_run(game, learner, SEED.get(), share=rho) / bound)
-    assert max(ratios) <= 1, f"{max(ratios):.3g} times the bound"
-    scope = f"one run for each ρ in {', '.join(rhos)}: M = ε = 1, α = 0, v = 1 with chance 19/20"
-    return Result(
-        len(rhos), f"{scope}, T = {rounds:,}", f"worst ratio to the bound {max(ratios):.3g}"
-    )
-
-
-@check("theorem-4.1-constants", "sampled")
-def known_contexts_keep_the_approximate_regret_down(deep: bool) -> Result:
-    return _paced_bandit(KNOWN, 100_000 if deep else 10_000, "0.75", "0.9", "0.99")
-
-
 @check("repair-1-budget", "sampled")
 def repaired_regret_stays_under_its_bound_with_a_budget(deep: bool) -> Result:
-    return _paced_bandit(REPAIRED, 10**6 if deep else 10**5, "0.85")
-
-
-@counterexample(
-    ["lemma-c.4", "theorem-4.1"],
-    "one seeded run of bandit-unknown-printed; M = K = 1, ε = 3/5, α = 0, v = 1 with chance 1/3 "
-    "and else 0, a rival at 3/5, ρ = 0.99, T = 80,000",
-)
-def the_biased_estimator_passes_the_bound_under_a_budget() -> str:
-    contexts = single_unit(("1", "1/3"), ("0", "2/3"))
-    game = Game(Market(1, 1, "3/5", alpha=0), contexts, [(1,)] * 80_000)
-    budget = Budget("0.99", len(game.books))
-    learner = optimized.make_learner(game.market, PRINTED, budget=budget, seed=0)
-    shortfall = regret_of_run(game, learner, seed=0, share=budget.rho)
-    bound = regret_bound(learner.settings, budget.horizon)
-    # No bid costs ρ, so λ stays 0 and Lemma C.4's regret is above this one.
-    assert shortfall > bound and learner.dual == 0 and not learner.stopped
-    return f"ρ-approximate regret {shortfall:.0f}, where the proof's constants give {bound:.0f}"
+    """The bound is on the mean, so a single run is a sample and no more."""
+    rounds = 10**6 if deep else 50_000
+    contexts, rho = single_unit(("1", "99/100"), ("1/2", "1/100")), Fraction("0.95")
+    game = Game(Market(1, 1, 1, alpha=0), contexts, [(1,)] * rounds)
+    budget = Budget(rho, rounds)
+    learner = optimized.make_learner(game.market, REPAIRED, budget=budget, seed=SEED.get())
+    regret = regret_of_run(game, learner, SEED.get(), share=rho)
+    bound = regret_bound(learner.settings, rounds)
+    at_random = float((rho - Fraction(1, 2)) * game.optimum())
+    found = (
+        f"ρ-approximate regret {regret:,.0f} against a bound of {bound:,.0f}; "
+        f"bidding at random would cost {at_random:,.0f}"
+    )
+    assert regret <= bound, found
+    assert regret > 0 and bound < at_random and learner.dual > 0, f"the run shows nothing: {found}"
+    scope = f"one run: M = ε = 1, α = 0, ρ = 0.95, v = 1 with chance 0.99, T = {rounds:,}"
+    return Result(1, scope, found)

@@ -406,7 +406,7 @@ example := budgeted_learner_earns_its_share (g := Example.game R (some (Example.
 
 /-- In one game with one unit and three bids, the printed learner's expected regret is at least T/8
 at the tuned rates once T is a million, and so it passes every multiple of the theorem's bound. -/
-@[evidence counterexample "theorem-3.4"]
+@[evidence counterexample "theorem-3.4" "theorem-d.2"]
 theorem printed_learner_has_linear_regret :
     let m : Market R := Trap.market
     let paperL := m.demand * log (1 / m.tick)
@@ -455,6 +455,32 @@ theorem budgeted_printed_learner_misses_its_share {rho : R} (large : 3 / 4 ≤ r
       long large⟩
 
 example := budgeted_printed_learner_misses_its_share (R := R) (le_refl _) (Nat.le_refl _) (.inl rfl)
+
+/-- In the same game, with Algorithm 2's own λ_t, no bound on the printed learner's regret in utility
+less λ_t times payment is below T/16, but for a term of order √T. -/
+@[evidence counterexample "lemma-c.4" "eq-36"]
+theorem printed_learner_has_linear_primal_regret {rho : R} (hrho : 3 / 4 ≤ rho ∧ rho < 1) {T : Nat}
+    (long : 1000000 ≤ T) {L : R}
+    (tuned : let m : Market R := Trap.market; L = m.demand * log (1 / m.tick) ∨ L = logBids m)
+    (bound : R) :
+    let m : Market R := Trap.market; let M : R := m.demand; let δ := printedDelta m L T
+    let g := Trap.game (fun _ => printedEta m δ) (some ⟨rho, T⟩)
+    let learner := banditUnknownPrinted g.toSetting δ
+    (∀ policy, IsPolicy g policy → pricedRegret g learner policy T ≤ bound) →
+      (T : R) / 16 ≤ M / rho + 3 * M * sqrt (T : R) / (2 * rho) + bound := by
+  intro m M δ g learner bounded
+  have hL : 1 / 2 ≤ L ∧ L ≤ 4 / 3 :=
+    tuned.elim (· ▸ Trap.paper_log_bounds) (· ▸ Trap.logBids_bounds)
+  have ⟨positive, small, _⟩ := Trap.printedDelta_small (k := 1) hL Nat.one_pos long
+  have one : ((1 : Nat) : R) = 1 := Lean.Grind.Semiring.natCast_one
+  have plays : PlaysStrategies g.market learner :=
+    printed_playsStrategies Trap.market_valid (le_of_lt positive) (by grind only)
+  exact le_trans (Trap.tuned_share_missed hL long hrho.1)
+    (budget_regret_le (g := g) (b := ⟨rho, T⟩) Trap.market_valid Trap.contexts_valid plays rfl
+      ⟨by grind only, hrho.2⟩ (by show 0 < T; omega) bounded Trap.policy_valid)
+
+example := printed_learner_has_linear_primal_regret (R := R) (rho := 3 / 4) (by grind)
+  (Nat.le_refl _) (.inl rfl)
 
 /-- For any distribution of contexts, the repair's expected regret is at most
 (1+α)·(L/η_T + M·A²/δ·Σ η_t + 4√(MAT)) + δMT, which at the default rates is of order T^(2/3). -/
