@@ -62,7 +62,7 @@ def tied_bids_cost_a_root_in_hindsight() -> str:
 
 
 @counterexample(
-    "theorem-3.2-constants",
+    "theorem-3.2",
     "M = K = 1, ε = 1/2, α = 1; the value and the rival are (1, 0) with chance 1/4, else (0, 1/2)",
 )
 def rivals_who_know_the_context_cost_a_share_of_every_round() -> str:
