@@ -65,7 +65,7 @@ def strongest(row: Row, by_id: Mapping[str, Row]) -> str:
         return ""
     label = f"{best.kind} in {PROVERS[best.prover]}" if best.prover else best.kind
     label += ", small" * (best.kind == "exhaustive")
-    return f"then {label}" if statement.verdict == "corrected" else label
+    return f"fix: {label}" if statement.verdict == "corrected" else label
 
 
 def _verdict(row: Row) -> Text:
@@ -78,9 +78,10 @@ def print_table(console: Console, ledger: Sequence[Row]) -> None:
     for title, rows in _by_author(ledger).items():
         lines: list[list[Cell]] = []
         for row in rows:
-            only = f", fails only {row.statement.only}" if row.statement.only else ""
             errata = f" (errata: {', '.join(map(str, row.errata))})" if row.errata else ""
-            lines.append([row.statement.id, _verdict(row), strongest(row, by_id) + only + errata])
+            lines.append([row.statement.id, _verdict(row), strongest(row, by_id) + errata])
+            if row.statement.only:
+                lines.append(["", "", f"fails only {row.statement.only}"])
         console.print(title, style="bold")
         print(*table_lines(lines, console=console, indent=1), "", sep="\n")
 

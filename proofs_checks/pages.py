@@ -63,7 +63,8 @@ read from their record, and fail if their sources have changed since; `make proo
 One rule gives the verdicts. A statement is false to the letter if an instance meets its hypotheses
 and breaks it, however the paper is read. It is then `corrected` if a change of wording, sign or
 constant mends it, and `refuted` if none does. Supporting evidence on a `holds-if` or `corrected`
-row is for the reading or the correction. Rows marked as ours are not in the paper."""
+row is for the reading or the correction. Rows marked as ours are not in the paper. An exhaustive,
+sampled or statistical check may test one part of a statement, and its name says which."""
 
 ERRATA_OPENING = """\
 Where Golrezaei and Sahoo's *Learning to Bid in Discriminatory Auctions with Budget Constraints* is

@@ -47,7 +47,7 @@ def test_the_default_is_one_screen(verify, checks_pass, monkeypatch):
     assert len(lines) <= 24 and max(map(len, out.splitlines())) <= 80
     assert [line.split()[0] for line in lines[1:6]] == list(ledger.PROPERTIES)
     assert all(line.endswith("holds proved in Lean") for line in lines[1:6])
-    assert "Theorem 3.2 Full information: regret √T corrected then proved in Lean" in lines
+    assert "Theorem 3.2 Full information: regret √T corrected fix: proved in Lean" in lines
     assert "Theorem 3.4 Unknown contexts: regret T^(2/3) refuted Lean counterexample" in lines
     assert "Fails only with unknown contexts" in lines
     assert "Our restatements:" in out and "make proofs" in out

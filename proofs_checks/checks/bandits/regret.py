@@ -1,6 +1,7 @@
 """The bandit bounds with their constants, on runs long enough for them to say something.
 
 The bounds hold in expectation and these are single runs, so they are samples and no more.
+A few will do where Lean proves the bound: they tie the fast code to it over a long horizon.
 """
 
 from fractions import Fraction
@@ -69,7 +70,7 @@ RUNS = (
 )
 
 
-@sampled("theorem-3.3-constants", instances(("0", "1/2", "1")), RUNS, examples=30)
+@sampled("theorem-3.3-constants", instances(("0", "1/2", "1")), RUNS, examples=10)
 def known_regret_stays_under_its_bound(instance: Instance) -> float:
     return ratio_to_bound(KNOWN, instance)
 
@@ -78,12 +79,12 @@ def known_regret_stays_under_its_bound(instance: Instance) -> float:
     ["theorem-3.4-shared-edges", "theorem-d.2-corrected"],
     instances(("0", "1/10"), shared_edges=True),
     f"{RUNS}, α ≤ 1/10",
-    examples=6,
+    examples=3,
 )
 def printed_regret_stays_under_its_bound_on_shared_edges(instance: Instance) -> float:
     return ratio_to_bound(PRINTED, instance)
 
 
-@sampled("repair-1", instances(("0", "1/10")), f"{RUNS}, α ≤ 1/10", examples=6)
+@sampled("repair-1", instances(("0", "1/10")), f"{RUNS}, α ≤ 1/10", examples=2)
 def repaired_regret_stays_under_its_bound(instance: Instance) -> float:
     return ratio_to_bound(REPAIRED, instance)

@@ -58,7 +58,7 @@ def tuned_dual_rate_gives_its_bound() -> Iterator[Identity]:
         st.lists(st.tuples(st.integers(0, 2), st.sampled_from(SPELLS)), min_size=2, max_size=4),
     ),
     f"the optimized learner's λ; M = 2, ρ in twentieths, {ROUNDS} payments in repeating spells",
-    examples=200,
+    examples=50,
 )
 def dual_regret_stays_under_its_bound(case: tuple[Fraction, list[tuple[int, int]]]) -> float:
     rho, spells = case

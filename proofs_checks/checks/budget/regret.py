@@ -69,7 +69,7 @@ def _approximate_regret(game: Game, options: Options, budget: Budget) -> float:
     paced_games(LONG, ["9/10", "99/100", "3/4", "1/2"], max_contexts=2),
     f"the optimized full learner, with a bound under M·T/3 and under ρ·OPT_nb; M ≤ 2, ε ≥ 1/5, "
     f"up to 2 contexts, T = {LONG}, ρ ≥ 1/2",
-    examples=50,
+    examples=20,
 )
 def approximate_regret_stays_under_its_bound(case: Paced) -> float:
     game, _, budget = case

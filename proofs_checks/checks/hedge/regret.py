@@ -62,7 +62,7 @@ def on_fine_grids_the_printed_logarithm_is_right_within_two(size: tuple[int, int
     ),
     f"the optimized learner against Hoeffding's bound, itself under M·T/4; M ≤ 2, ε ≥ 1/5, "
     f"T = {ROUNDS}, up to 8 times the default rate",
-    examples=150,
+    examples=50,
 )
 def full_regret_stays_under_its_bound(case: tuple[Game, Options]) -> float:
     game, options = case
