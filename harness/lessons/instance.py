@@ -145,7 +145,7 @@ def read(own: Choices, typed: Choices | None = None) -> Instance:
         bid = _ticks(market, chosen.bid[0], "--bid")
         if len(bid) != demand or list(bid) != sorted(bid, reverse=True):
             raise refusal("--bid", f"{counted(demand, 'price')}, highest first", chosen.bid[0])
-    return Instance(market, contexts, books, bid, rho)
+    return Instance(market, tuple(contexts), tuple(books), bid, rho)
 
 
 def _check_taken(own: Choices, typed: Choices) -> None:

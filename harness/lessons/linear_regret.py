@@ -1,8 +1,9 @@
 """The lesson on Theorem 3.4: a biased estimate leads the learner to the wrong bid for good."""
 
 from dataclasses import replace
+from functools import lru_cache
 
-from paybid.experiments import simulate
+from paybid.experiments import Simulation, simulate
 from paybid.harness.lessons.blocks import Blocks, Finding, Heading, Table, agree, show
 from paybid.harness.lessons.estimators import fresh, moments
 from paybid.harness.lessons.instance import Instance, example
@@ -32,6 +33,11 @@ def lasting_regret(case: Instance) -> tuple[float, float]:
         costs = [best - first.total_utility(bid) for bid in means if agree([means[bid]], [top])]
         least, most = least + min(costs), most + max(costs)
     return least / len(case.contexts), most / len(case.contexts)
+
+
+@lru_cache(maxsize=1)  # The report shows the same runs in a lesson and in two figures.
+def both_learners(case: Instance, horizons: tuple[int, ...]) -> list[Simulation]:
+    return [simulate(case.scenario(T), [PRINTED, REPAIRED], seeds=1) for T in horizons]
 
 
 def wrong_leader(case: Instance) -> Blocks:
@@ -68,7 +74,7 @@ def wrong_leader(case: Instance) -> Blocks:
         "Now run the fast learners, once for each T with rates tuned to it. These are single "
         "random runs, and they include the cost of exploring, which fades as T grows."
     )
-    runs = [simulate(case.scenario(T), [PRINTED, REPAIRED], seeds=1) for T in HORIZONS]
+    runs = both_learners(case, HORIZONS)
     yield Table(
         {
             "T": T,
