@@ -10,13 +10,22 @@ import csv
 import json
 import sys
 from collections import defaultdict
+from dataclasses import replace
+from decimal import Decimal
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from typer.testing import CliRunner
 
+from paybid.experiments.replay.advice import next_bid
+from paybid.experiments.replay.auctions import Layout, read_auctions
+from paybid.experiments.replay.history import History
+from paybid.experiments.replay.model import Model
+from paybid.experiments.replay.terms import Terms
 from paybid.harness.cli import app
+from tests.benchmarks.real_series import TUNING
 
 COLUMNS = "--auction auction --price price --quantity quantity --supply 10 --lot 5 --sell"
 
@@ -33,6 +42,21 @@ def shares(folder, terms, width, seeds):
         return {row["name"]: row["share_of_best"] for row in json.loads(out.read_text())["bidders"]}
 
 
+def advice_against_outcomes(folder, terms):
+    """From the 20th auction on, each lot's advised chance and profit, and what then happened."""
+    layout = Layout(["auction"], "price", "quantity", [terms["cost1"], terms["cost2"]], "10")
+    layout = replace(layout, where=[("series", terms["series"])])
+    auctions, _ = read_auctions([Path(folder, "margins.csv")], layout)
+    rules = Terms(Decimal(5), Decimal(terms["step"]), cap=Decimal(terms["cap"]))
+    whole = History(auctions, rules)
+    for seen in range(20, len(auctions)):
+        past = History(auctions[:seen], rules)
+        advice = next_bid(past, Model(past), dual=0)
+        won = advice.steps >= whole.thresholds[seen]
+        earned = won * (np.array(whole.contexts[0], float) - advice.steps) * float(whole.money)
+        yield from zip(advice.chances, won, advice.profits, earned, strict=True)
+
+
 def main(folder, seeds=5):
     runs = list(csv.DictReader(Path(folder, "margins-terms.csv").read_text().splitlines()))
     for width in (1, 10):
@@ -45,7 +69,16 @@ def main(folder, seeds=5):
             means = {series: fmean(each) for series, each in by_series.items()}
             listed = " ".join(f"{mean:4.0%}" for mean in means.values())
             print(f"{name:20} {fmean(means.values()):6.1%}  {listed}")
+            for learner in [name] if name in TUNING else TUNING:
+                unseen = [means[each] for each in means.keys() - TUNING[learner].split()]
+                print(f"{'':20} {fmean(unseen):6.1%}  on those that {learner} was not tuned on")
     print("The series:", *dict.fromkeys(terms["series"] for terms in runs))
+    means = [np.mean(list(advice_against_outcomes(folder, terms)), axis=0) for terms in runs]
+    chance, won, expected, earned = np.transpose(means)
+    print(
+        f"Advice, mean over runs: chance {chance.mean():.1%}, won {won.mean():.1%}, "
+        f"earned {(earned / expected).mean():.1%} of the expected profit"
+    )
 
 
 if __name__ == "__main__":
