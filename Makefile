@@ -71,5 +71,5 @@ $(INSTALLED): pyproject.toml
 	touch $@
 
 .venv/external: $(INSTALLED)
-	$(BIN)/pip install --quiet pynini playwright
+	$(BIN)/pip install --quiet pynini playwright nbclient ipykernel
 	touch $@

@@ -1,44 +1,21 @@
 """Drawings of one instance, each on a matplotlib panel that the caller owns."""
 
 from collections.abc import Collection, Mapping, Sequence
-from itertools import cycle, groupby
+from itertools import cycle
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from paybid.experiments.plotting import NEUTRAL, PALETTE
+from paybid.harness import dag_drawing
 from paybid.harness.lessons.instance import Instance
-from paybid.reference.dag import SOURCE, Dag, Edge, Node
+from paybid.reference.dag import SOURCE, Dag, Edge
 from paybid.spec import Bid
 from paybid.spec.numbers import Number
 
-LIT, UNLIT_EDGE, UNLIT_NODE = PALETTE[0], "#bbbbbb", "#eeeeee"
-
-
-def places(dag: Dag) -> dict[Node, tuple[int, float]]:
-    """A column for each layer, with the highest bid on top."""
-    layers = [list(nodes) for _, nodes in groupby(dag.out, key=lambda node: node.layer)]
-    return {
-        node: (column, row - (len(layer) - 1) / 2)
-        for column, layer in enumerate(layers)
-        for row, node in enumerate(layer)
-    }
-
 
 def draw_dag(panel: Axes, case: Instance, lit: Collection[Edge] = ()) -> None:
-    """The DAG of the instance's first context, with the edges `lit` in colour."""
-    dag = Dag(case.market, case.values)
-    at = places(dag)
-    for edge in dag.edges:
-        colour, width = (LIT, 3) if edge in lit else (UNLIT_EDGE, 1)
-        panel.plot(*zip(at[edge.tail], at[edge.head], strict=True), c=colour, lw=width)
-    visited = {node for edge in lit for node in edge}
-    for node, place in at.items():
-        face, ink = (LIT, "white") if node in visited else (UNLIT_NODE, "black")
-        box = {"boxstyle": "round,pad=0.3", "facecolor": face, "edgecolor": "none"}
-        panel.text(*place, case.node(node), ha="center", va="center", color=ink, bbox=box, size=9)
-    panel.margins(0.1, 0.15)
-    panel.set_axis_off()
+    dag_drawing.draw_dag(panel, Dag(case.market, case.values), dict.fromkeys(lit, 1.0))
 
 
 def draw_edge_chances(panel: Axes, case: Instance, pushed: Sequence[Mapping[Edge, Number]]) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from paybid.reference.auction import check_listable, thresholds
 from paybid.spec import Bid, Context, Market, Numeric, formulas
+from paybid.spec.display import Displayed
 from paybid.spec.numbers import Number
 from paybid.spec.validation import exact_values
 
@@ -32,7 +33,7 @@ class Edge(NamedTuple):
 Path = tuple[Edge, ...]
 
 
-class Dag:
+class Dag(Displayed):
     """Eqs. (4) and (5). `out` has each node's edges; its keys are in topological order."""
 
     def __init__(self, market: Market, values: Iterable[Numeric]) -> None:
@@ -52,6 +53,10 @@ class Dag:
         self.out |= {node: [Edge(node, SINK)] for node in layer}
         self.out[SINK] = []
         self.edges = [edge for edges in self.out.values() for edge in edges]
+
+    def __repr__(self) -> str:
+        values, tick = ", ".join(f"{float(v):g}" for v in self.values), float(self.market.tick)
+        return f"<DAG of the values {values} at tick {tick:g}: {len(self.edges):,} edges>"
 
     def paths(self, start: Node = SOURCE) -> Iterator[Path]:
         """Every path from `start` to the sink, in the lexicographic order of their bids."""

@@ -11,9 +11,22 @@ from paybid.reference.auction import allocate
 from paybid.reference.budget import Pacer
 from paybid.reference.precision import mp, real
 from paybid.spec import Bid, Context, Feedback, Learner, Numeric, Settings, Values, exact
+from paybid.spec.display import Displayed
 from paybid.spec.numbers import Number
 
 Distribution = dict[Bid, Number]
+
+
+class BidChances(Distribution, Displayed):
+    """A dict from each strategy to its chance."""
+
+    def likeliest(self, count: int) -> list[tuple[Bid, float]]:
+        ranked = sorted(self, key=self.__getitem__, reverse=True)
+        return [(bid, float(self[bid])) for bid in ranked[:count]]
+
+    def __repr__(self) -> str:
+        shown = ", ".join(f"{bid}: {chance:.4g}" for bid, chance in self.likeliest(6))
+        return "{" + shown + f", and {len(self) - 6:,} more" * (len(self) > 6) + "}"
 
 
 class NaiveLearner(Learner):
@@ -54,11 +67,11 @@ class NaiveLearner(Learner):
         eta = real(self.settings.eta)
         return eta / mp.sqrt(self.rounds + 1) if self.settings.decay == "sqrt" else eta
 
-    def distribution(self, values: Iterable[Numeric]) -> Distribution:
+    def distribution(self, values: Iterable[Numeric]) -> BidChances:
         """The distribution of the coming round's bid, to fifty digits."""
         with self.held():
             context = tuple(map(exact, self._check_context(values)))
-            return {self._zero_bid: real(1)} if self.stopped else self.law(context)
+            return BidChances({self._zero_bid: real(1)} if self.stopped else self.law(context))
 
     @abstractmethod
     def law(self, values: Context) -> Distribution:

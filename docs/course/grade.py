@@ -1,10 +1,13 @@
 """Grade the course with `paybid check`, and give a hint at the first exercise that fails."""
 
 import argparse
+import re
 import subprocess
 import sys
 import textwrap
 from pathlib import Path
+
+import means
 
 # An exercise is named for the topic of checks that grades it.
 HINTS = {
@@ -23,7 +26,29 @@ HINTS = {
     "budget": """Start with rho * M * horizon, as a Fraction, and stop when less than M is left.
         Only for 0 < rho < 1, add 1/rho to the divisor and move the dual by
         (payment - rho * M) / (rho * M * sqrt(t)), holding it between 0 and 1/rho.""",
+    "estimators": """Each is loss * played over a chance. For `known`, add up the bid's chance under
+        each value times that value's chance. For `mended`, count the rounds so far whose value
+        allowed the bid, this one included, and divide also by their share of all rounds.""",
 }
+
+
+def check_bidder(exercise, bidder):
+    """What to show, and the exit status."""
+    command = ["paybid", "check", "-x", "--only", exercise]
+    try:
+        check = subprocess.run(
+            [*command, "--", sys.executable, bidder], capture_output=True, text=True
+        )
+    except FileNotFoundError:
+        sys.exit("the paybid command was not found: install paybid, or activate its venv")
+    if gap := re.search(r"not written yet: ([\w.]+)", check.stdout):
+        raise NotImplementedError(gap[1])
+    return (check.stdout + check.stderr) * bool(check.returncode), check.returncode
+
+
+def check_estimators(path):
+    lines, done = means.grade(path)
+    return "\n".join(lines) + "\n", int(not done)
 
 
 def main():
@@ -31,22 +56,23 @@ def main():
     parser.add_argument("exercise", nargs="?", choices=list(HINTS), help="default: each in turn")
     parser.add_argument("--bidder", type=Path, default=Path(__file__).with_name("bidder.py"))
     arguments = parser.parse_args()
-    if not arguments.bidder.is_file():
-        parser.error(f"no such file: {arguments.bidder}")
 
     for exercise in [arguments.exercise] if arguments.exercise else HINTS:
-        command = ["paybid", "check", "-x", "--only", exercise]
+        estimators = exercise == "estimators"
+        path = arguments.bidder.with_name("estimators.py") if estimators else arguments.bidder
+        if not path.is_file():
+            parser.error(f"no such file: {path}")
         try:
-            check = subprocess.run(
-                [*command, "--", sys.executable, arguments.bidder], capture_output=True, text=True
-            )
-        except FileNotFoundError:
-            parser.error("the paybid command was not found: install paybid, or activate its venv")
-        if check.returncode != 0:
-            print(f"{exercise}: failed\n\n{check.stdout}{check.stderr}")
+            shown, status = check_estimators(path) if estimators else check_bidder(exercise, path)
+        except NotImplementedError as gap:
+            print(f"{exercise}: not begun. Write `{gap}` in {path.name}.\n")
+            shown, status = "", 1
+        else:
+            print(f"{exercise}: {'failed' if status else 'passed'}", flush=True)
+        print(f"\n{shown}\n" if shown else "", end="")
+        if status:
             print(textwrap.fill("Hint: " + " ".join(HINTS[exercise].split()), width=80))
-            return check.returncode
-        print(f"{exercise}: passed", flush=True)
+            return status
     return 0
 
 

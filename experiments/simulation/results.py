@@ -17,6 +17,7 @@ from paybid.experiments.simulation.baseline import Baseline
 from paybid.experiments.simulation.bounds import Bound
 from paybid.experiments.simulation.traces import Trace
 from paybid.optimized.compiling import Floats, Ints
+from paybid.spec.display import Displayed
 
 FORMAT = 1
 CURVES = ("utility", "regret", "rho_regret", "spend", "dual")
@@ -75,8 +76,8 @@ class Summary(NamedTuple):
     bound_holds: bool | None
 
 
-@dataclass(frozen=True)
-class Simulation:
+@dataclass(frozen=True, repr=False)
+class Simulation(Displayed):
     """What `simulate` gives. `runs` has each learner's curves, by seed and checkpoint."""
 
     scenario: Scenario
@@ -85,6 +86,10 @@ class Simulation:
     """The numbers of rounds after which the curves are read; the last is the horizon."""
     baselines: list[Baseline]
     runs: dict[str, Runs]
+
+    def __repr__(self) -> str:
+        regrets = ", ".join(f"{name} {self.summary(name).regret:,.1f}" for name in self.runs)
+        return f"<{self.scenario.name}, {self.scenario.horizon:,} rounds. Mean regret: {regrets}>"
 
     @property
     def optimum(self) -> float:
@@ -155,8 +160,8 @@ class Simulation:
         }
 
 
-@dataclass(frozen=True)
-class ContestResult:
+@dataclass(frozen=True, repr=False)
+class ContestResult(Displayed):
     """What `simulate_contest` gives. Each array is a total so far, by seed and checkpoint."""
 
     contest: Contest
@@ -170,6 +175,9 @@ class ContestResult:
     """The value of the units sold, to those who won them."""
     efficient: Floats
     """The welfare if every round's units had gone to those who valued them most."""
+
+    def __repr__(self) -> str:
+        return f"<{self.contest.name}, {self.contest.horizon:,} rounds: {', '.join(self.bidders)}>"
 
     @property
     def runs(self) -> dict[str, Runs]:

@@ -7,6 +7,7 @@ import msgspec
 
 from paybid.harness.judge.wire.failures import Failure
 from paybid.harness.judge.wire.protocol import Offer
+from paybid.spec.display import Displayed
 
 Status = Literal["passed", "failed", "not-checked"]
 HELLO = "hello"
@@ -27,7 +28,7 @@ class CheckResult(msgspec.Struct):
     failure: Failure | None = None
 
 
-class Report(msgspec.Struct):
+class Report(msgspec.Struct, Displayed):
     seed: int
     offer: Offer | None
     """`None` if `hello` failed."""
@@ -42,6 +43,9 @@ class Report(msgspec.Struct):
     @property
     def tally(self) -> Counter[Status]:
         return Counter(result.status for result in self.results + self.not_chosen)
+
+    def __repr__(self) -> str:
+        return f"<judged: {', '.join(f'{count} {status}' for status, count in self.tally.items())}>"
 
     @property
     def exit_status(self) -> int:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import accumulate
 
 from paybid import optimized, reference
-from paybid.harness.lessons.blocks import Blocks, Finding, Heading, Table, agree, counted, show
+from paybid.harness.lessons.blocks import Blocks, Finding, Heading, Table, counted, show
 from paybid.harness.lessons.instance import Instance, example
 from paybid.proofs_checks.exhibits.model import units_won
 from paybid.reference.auction import all_bids, allocate, prices, thresholds
@@ -41,7 +41,7 @@ def one_auction(case: Instance) -> Blocks:
         }
         for name, outcome in outcomes.items()
     )
-    yield Finding("Both ways give the same outcome.", agree(*outcomes.values()))
+    yield Finding.equal("Both ways give the same outcome.", *outcomes.values())
 
 
 def without_winning_ties(case: Instance) -> Blocks:
@@ -156,7 +156,9 @@ def unit_by_unit(case: Instance) -> Blocks:
             }
         )
     yield Table(rows)
-    yield Finding("The sum over units is the utility, for every strategy.", by_sorting == by_sum)
+    yield Finding.equal(
+        "The sum over units is the utility, for every strategy.", by_sorting, by_sum
+    )
 
 
 def without_order_or_tie_rule(_: Instance) -> Blocks:

@@ -5,6 +5,8 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
+from paybid.reference.dag import SINK, SOURCE, Node
+from paybid.spec import Market
 from paybid.spec.numbers import Number
 
 # The fast side works in floats, on a few dozen terms of size about 1.
@@ -27,8 +29,23 @@ class Table:
 class Finding(NamedTuple):
     """A claim about the instance, and whether it came out true. A false one fails the command."""
 
-    text: str
+    claim: str
     holds: bool
+    instead: str = ""
+    """What was found, in numbers, if the claim is false."""
+
+    @classmethod
+    def equal(cls, claim: str, *columns: Iterable[Number]) -> "Finding":
+        """The claim that these columns of numbers are the same."""
+        differing = (row for row in zip(*columns, strict=True) if not agree(*([x] for x in row)))
+        row = next(differing, ())
+        return cls(claim, not row, f"They differ: {' against '.join(map(show, row))}.")
+
+    @property
+    def text(self) -> str:
+        if self.holds:
+            return self.claim
+        return f'This should be true, and is not: "{self.claim}" {self.instead}'.rstrip()
 
 
 Block = str | Heading | Table | Finding
@@ -62,3 +79,10 @@ def show(cell: Number) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def show_node(market: Market, node: Node) -> str:
+    """As (unit, bid, total so far), in prices."""
+    if node in (SOURCE, SINK):
+        return "source" if node == SOURCE else "sink"
+    return show((node.layer, node.bid * market.tick, node.total * market.tick))

@@ -2,18 +2,21 @@
 
 from dataclasses import replace
 from fractions import Fraction
-from itertools import cycle, islice
+from itertools import accumulate, cycle, islice
 
 import numpy as np
 
 from paybid import optimized, reference
 from paybid.experiments import Simulation, simulate
 from paybid.experiments.simulation.traces import build_learner, trace
-from paybid.harness.lessons.blocks import Blocks, Finding, Heading, Table, agree, show
+from paybid.harness.lessons.blocks import Blocks, Finding, Heading, Table, show
 from paybid.harness.lessons.instance import Instance
 from paybid.proofs_checks.exhibits.pacing import printed_dual_bound, printed_duals
 from paybid.proofs_checks.instances import baselines
+from paybid.proofs_checks.instances.cases import Round
+from paybid.proofs_checks.instances.games import record
 from paybid.proofs_checks.instances.plays import dual_regret
+from paybid.reference.auction import prices
 from paybid.spec import Budget, formulas
 
 ROUNDS = 16
@@ -44,7 +47,7 @@ def stop_and_pace(case: Instance) -> Blocks:
         duals.append((naive.dual, fast.dual))
         stopped, bid = naive.stopped, naive.bid(case.values)
         naive.observe(competing=book)
-        fast.record(case.values, bid, competing=book)
+        record(fast, Round(case.values, bid, book))
         paid = baselines.payment(case.game, case.values, bid, book)
         rows.append(
             {
@@ -61,13 +64,26 @@ def stop_and_pace(case: Instance) -> Blocks:
         if stopped:
             break
     yield Table(rows)
-    yield Finding("The naive and the fast learner pace alike.", agree(*zip(*duals, strict=True)))
+    yield Finding.equal("The naive and the fast learner pace alike.", *zip(*duals, strict=True))
+    yield f"This run spent {show(total - left)}. Now try every way that the rounds could go:"
+    worst = _dearest_run(case, total)
     yield Finding(
-        f"It spent {show(total - left)} of {show(total)}. That is no luck: a round that starts "
-        "with at least M left cannot end below 0, and every other round pays nothing. The stop "
-        "alone keeps the budget. What λ adds is that it is spent well (theorem-4.1).",
-        left >= 0,
+        f"No run spends more than {show(total)}. A round that starts with at least M left cannot "
+        "end below 0, and every other round pays nothing. The stop alone keeps the budget. What λ "
+        "adds is that it is spent well (theorem-4.1).",
+        sum(worst) <= total,
+        f"The payments {show(worst)} add up to {show(sum(worst))}.",
     )
+
+
+def _dearest_run(case: Instance, total: Fraction) -> list[Fraction]:
+    """The payments of a run that spends the most. Rivals can let a bid win any number of units."""
+    payments = {paid for bid in case.strategies for paid in accumulate(prices(case.market, bid))}
+    runs: dict[Fraction, list[Fraction]] = {Fraction(0): []}
+    for _ in range(ROUNDS):
+        going = [spent for spent in runs if formulas.may_bid(total - spent, case.market.demand)]
+        runs = {spent + paid: [*runs[spent], paid] for spent in going for paid in payments} | runs
+    return runs[max(runs)]
 
 
 def without_the_margin(case: Instance) -> Blocks:

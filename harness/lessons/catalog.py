@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from paybid.harness.lessons import auction, budget, estimators, graph, hedge, linear_regret, regret
-from paybid.harness.lessons.blocks import Block, Blocks, Heading
-from paybid.harness.lessons.instance import Choices, Instance, read
+from paybid.harness.lessons.blocks import Block, Blocks, Finding, Heading
+from paybid.harness.lessons.instance import TUNED, Choices, Instance, read
 
 Part = Callable[[Instance], Blocks]
 
@@ -28,19 +28,27 @@ class Lesson:
         return [self.id, *self.also.split()]
 
     def blocks(self, typed: Choices | None = None) -> list[Block]:
+        return list(self.as_worked(typed))
+
+    def as_worked(self, typed: Choices | None = None) -> Blocks:
+        """Each block as soon as it is known. An instance is refused before the first."""
         case = read(self.own, typed)
         if self.lists_strategies:
             case.check_short()
-        rest = [] if typed and any(typed) else self.hypotheses(case)
-        return [
-            Heading(f"{self.question} (the lesson on {self.id})"),
-            case.summary,
-            *self.worked(case),
-            *rest,
-        ]
+        try:
+            worked = self.worked(case)
+            opening = next(worked)
+            yield Heading(f"{self.question} (the lesson on {self.id})")
+            yield from (case.summary, opening)
+            yield from worked
+            if not (typed and any(typed)):
+                yield from self.hypotheses(case)
+        except ArithmeticError as error:  # As a formula that a student has changed may cause.
+            yield Finding("The lesson can be worked out.", False, f"It met {error!r}.")
 
 
 FIGURE_1 = Choices.of(values="0.5,0.05", tick="0.2", alpha="1", rivals="0.2,0.2 0.4,0 0.6,0.2")
+HEDGED = FIGURE_1._replace(eta=["2"])  # Large enough that three rounds tell the strategies apart.
 TWO_CONTEXTS = Choices.of(values="1 0", tick="0.5", alpha="1", rivals="0.5")
 BUDGETED = Choices.of(values="1", tick="0.25", alpha="0", rivals="0.25 0.75", rho="0.25")
 
@@ -94,7 +102,7 @@ LESSONS = [
     Lesson(
         "lemma-c.1",
         "Why is weight pushing Hedge?",
-        FIGURE_1,
+        HEDGED,
         hedge.weight_pushing,
         hedge.without_pushing,
         also="algorithm-1 claim-1 claim-2 eq-8 eq-9 eq-20 eq-21 eq-22",
@@ -102,7 +110,7 @@ LESSONS = [
     Lesson(
         "theorem-d.1",
         "How does one table serve every context?",
-        FIGURE_1._replace(values=["0.5,0.05", "0.3,0.3"]),
+        HEDGED._replace(values=["0.5,0.05", "0.3,0.3"]),
         hedge.shared_coefficients,
         hedge.without_own_dag,
         also="algorithm-5 claim-6 eq-18 eq-45 eq-46 eq-47 eq-48 eq-50",
@@ -110,7 +118,7 @@ LESSONS = [
     Lesson(
         "theorem-3.2-constants",
         "How much does learning cost?",
-        FIGURE_1,
+        FIGURE_1._replace(eta=[TUNED]),
         regret.hedge_regret,
         regret.without_hedging,
         also="theorem-3.2 eq-25-constants",

@@ -45,7 +45,7 @@ def cross_learning(case: Instance) -> Blocks:
         }
         for other, naive, fast in zip(case.contexts, cleared, inferred, strict=True)
     )
-    yield Finding("One round tells this bid's utility in every context.", cleared == inferred)
+    yield Finding.equal("One round tells this bid's utility in every context.", cleared, inferred)
 
 
 def without_the_same_bid(_: Instance) -> Blocks:
@@ -116,9 +116,10 @@ def known_contexts(case: Instance) -> Blocks:
         {"edge": _edge(case, e.prefix), "true loss": e.weight, "mean over all outcomes": e.mean}
         for e in edges
     )
-    yield Finding(
+    yield Finding.equal(
         "Every mean is the true loss: the estimate is unbiased.",
-        agree([e.mean for e in edges], [e.weight for e in edges]),
+        [e.mean for e in edges],
+        [e.weight for e in edges],
     )
 
 
@@ -162,9 +163,10 @@ def unknown_contexts(case: Instance) -> Blocks:
     )
     biased = sum(not agree([e.mean], [e.weight]) for e in edges)
     verdict = f"{biased} of these {len(edges)} estimates are too low"
-    yield Finding(
+    yield Finding.equal(
         f"Every mean is the gain times μ, so {verdict if biased else 'none of these is biased'}.",
-        agree([e.mean for e in edges], expected),
+        [e.mean for e in edges],
+        expected,
     )
 
 
@@ -173,10 +175,11 @@ def with_shared_edges(_: Instance) -> Blocks:
     case = example(values="0.9 0.6", tick="0.5", alpha="1", rivals="0.5")
     edges = moments(case, fresh(case, PRINTED)).values()
     means, gains = [e.mean for e in edges], [e.weight for e in edges]
-    yield Finding(
+    yield Finding.equal(
         "With the values 0.9 and 0.6, both contexts allow the same bids. Then μ is 1, and the "
         f"means {show(means)} are the true gains {show(gains)}.",
-        agree(means, gains),
+        means,
+        gains,
     )
 
 
@@ -221,10 +224,10 @@ def repair(case: Instance) -> Blocks:
             },
         }
     yield Table(rows[pair] for pair in sorted(rows))
-    yield Finding(
+    yield Finding.equal(
         "The formula is right. So the estimate is not exactly unbiased, but its bias dies out, "
         "where the paper's stays. `paybid explain theorem-3.4` runs both learners.",
-        agree(*([list(row.values())[column] for row in rows.values()] for column in (4, 5))),
+        *([list(row.values())[column] for row in rows.values()] for column in (4, 5)),
     )
 
 

@@ -3,7 +3,7 @@
 from itertools import accumulate
 
 from paybid import optimized
-from paybid.harness.lessons.blocks import Blocks, Finding, Heading, Table, agree, counted, show
+from paybid.harness.lessons.blocks import Blocks, Finding, Heading, Table, counted, show
 from paybid.harness.lessons.instance import Instance, example
 from paybid.optimized.cover import union_edge_count
 from paybid.proofs_checks.exhibits import model as printed
@@ -122,14 +122,18 @@ def shortest_path(case: Instance) -> Blocks:
         }
         for bid, loss, weight in zip(utility, expected, along, strict=True)
     )
-    yield Finding("The last two columns agree, so less weight is more utility.", expected == along)
+    yield Finding.equal(
+        "The last two columns agree, so less weight is more utility.", expected, along
+    )
     best = bid_of(dag.shortest_path(weights))
     fast = optimized.best_bid(market, case.values, case.books)
-    yield Finding(
+    yield Finding.equal(
         f"The shortest path weighs {show(rest[SOURCE])} and bids {case.priced(best)}, for a "
         f"utility of {show(utility[best])}. No strategy in the list earns more, and the fast "
         f"code finds {show(fast.utility)} too.",
-        agree([utility[best]], [max(utility.values())], [fast.utility]),
+        [utility[best]],
+        [max(utility.values())],
+        [fast.utility],
     )
 
 

@@ -20,8 +20,6 @@ from paybid.reference.pushing import (
 from paybid.spec import Bid, Context, formulas
 from paybid.spec.numbers import Number
 
-RATE = 2  # Large enough that three rounds tell the strategies apart.
-
 
 def total_loss(case: Instance, values: Context, bid: Bid) -> Number:
     """From the cleared auctions, with no DAG."""
@@ -29,13 +27,15 @@ def total_loss(case: Instance, values: Context, bid: Bid) -> Number:
     return real(formulas.path_loss(utility, market.demand, len(case.books), market.alpha))
 
 
-def listed_hedge(case: Instance, values: Context, rate: Number = RATE) -> dict[Bid, Number]:
+def listed_hedge(case: Instance, values: Context, rate: Number = 0) -> dict[Bid, Number]:
     bids = strategies(case.market, values)
-    return hedge({bid: total_loss(case, values, bid) for bid in bids}, rate)
+    return hedge({bid: total_loss(case, values, bid) for bid in bids}, rate or case.rate)
 
 
 def _factors(case: Instance, dag: Dag) -> ByEdge:
-    return {edge: mp.exp(-RATE * real(loss)) for edge, loss in dag.total_losses(case.books).items()}
+    return {
+        edge: mp.exp(-case.rate * real(loss)) for edge, loss in dag.total_losses(case.books).items()
+    }
 
 
 def _walked(case: Instance, chances: ByEdge) -> list[Number]:
@@ -47,10 +47,11 @@ def weight_pushing(case: Instance) -> Blocks:
     yield (
         "Now you must bid before you see the rivals. Hedge draws a strategy at random, with a "
         "chance in proportion to exp(−η × its loss so far). A strategy's loss is the weight of "
-        f"its path, and the learning rate here is η = {RATE}. Over the list of all strategies:"
+        f"its path, and the learning rate here is η = {show(case.rate)}. "
+        "Over the list of all strategies:"
     )
     losses = {bid: total_loss(case, case.values, bid) for bid in listed}
-    weights = {bid: mp.exp(-RATE * loss) for bid, loss in losses.items()}
+    weights = {bid: mp.exp(-case.rate * loss) for bid, loss in losses.items()}
     yield Table(
         {
             "bid": case.priced(bid),
@@ -79,19 +80,20 @@ def weight_pushing(case: Instance) -> Blocks:
         }
         for edge in inner_edges(dag)
     )
-    yield Finding(
+    yield Finding.equal(
         f"Γ(source) = {float(sums[SOURCE]):.4g} is the sum of the list's third column.",
-        agree([sums[SOURCE] / sum(weights.values())], [1]),
+        [sums[SOURCE] / sum(weights.values())],
+        [1],
     )
     yield (
         "Walk from the source by those chances. Along a path, each edge's Γ(next) cancels the "
         "following edge's Γ(here). What is left is the product of the f over Γ(source): Hedge. "
         "The paper's Algorithm 1 gets the same chances by updating them after each round."
     )
-    stepwise = WeightPushing(dag, real(RATE))
-    fast = optimized.make_learner(case.market, "full", eta=RATE, decay="none")
+    stepwise = WeightPushing(dag, case.rate)
+    fast = optimized.make_learner(case.market, "full", eta=float(case.rate), decay="none")
     for book in case.books:
-        stepwise.update({edge: real(loss) for edge, loss in dag.losses(book).items()}, real(RATE))
+        stepwise.update({edge: real(loss) for edge, loss in dag.losses(book).items()}, case.rate)
         fast.record(case.values, case.strategies[0], competing=book)
     columns = {
         "product": _walked(case, chances),
@@ -107,7 +109,7 @@ def weight_pushing(case: Instance) -> Blocks:
         }
         for row, bid in enumerate(listed)
     )
-    yield Finding("All four give every strategy the same chance.", agree(*columns.values()))
+    yield Finding.equal("All four give every strategy the same chance.", *columns.values())
 
 
 def _against_hedge(case: Instance, chances: ByEdge, rate: Number) -> Blocks:
@@ -125,31 +127,32 @@ def without_pushing(case: Instance) -> Blocks:
     yield "Share out each node's chance by f alone, blind to the paths that lie behind an edge:"
     factors = _factors(case, dag)
     local = {e: factors[e] / sum(factors[other] for other in dag.out[e.tail]) for e in dag.edges}
-    yield from _against_hedge(case, local, RATE)
+    yield from _against_hedge(case, local, case.rate)
 
     yield Heading("Without the power γ, when the rate falls")
     yield (
         "If η falls from round to round, Algorithm 1 first raises the old chances to the power "
-        f"γ = new η / old η, which weighs all past losses at the new rate. With η = {RATE}/√t and "
-        "no such power, old rounds keep their old rates:"
+        f"γ = new η / old η, which weighs all past losses at the new rate. With "
+        f"η = {show(case.rate)}/√t and no such power, old rounds keep their old rates:"
     )
-    pushing = WeightPushing(dag, real(RATE))
+    pushing = WeightPushing(dag, case.rate)
     for coming, book in enumerate(case.books, start=2):
-        pushing.rate = RATE / mp.sqrt(coming)  # So that γ is 1.
+        pushing.rate = case.rate / mp.sqrt(coming)  # So that γ is 1.
         pushing.update({edge: real(loss) for edge, loss in dag.losses(book).items()}, pushing.rate)
     yield from _against_hedge(case, pushing.chances, pushing.rate)
 
 
 def shared_coefficients(case: Instance) -> Blocks:
-    market, shared = case.market, SharedCoefficients(case.market, RATE)
+    market, shared = case.market, SharedCoefficients(case.market, case.rate)
     for book in case.books:
-        shared.update(shared.coefficients(book), RATE)
+        shared.update(shared.coefficients(book), case.rate)
     dags = [Dag(market, values) for values in case.contexts]
     yield (
         "Your values change from round to round; each vector of values is a context. Must you "
         "keep a DAG of losses for each? No: an edge's loss is x × value + y, where x = −won/(1+α) "
         "and y = (1 + α × bid × won)/(1+α) do not involve the value. Keep −η times their sums "
-        f"over the rounds, here with η = {RATE}. They depend only on the unit and its bid:"
+        f"over the rounds, here with η = {show(case.rate)}. "
+        "They depend only on the unit and its bid:"
     )
     pairs = {
         (edge.head.layer, edge.head.bid): shared.scaled[edge]
@@ -174,16 +177,17 @@ def shared_coefficients(case: Instance) -> Blocks:
         {"values": values, "bid": case.priced(bid), "by replaying": naive, "from x and y": fast}
         for values, bid, naive, fast in rows
     )
-    yield Finding(
+    yield Finding.equal(
         "One table of coefficients gives Hedge in every context.",
-        agree([row[2] for row in rows], [row[3] for row in rows]),
+        [row[2] for row in rows],
+        [row[3] for row in rows],
     )
 
 
 def without_own_dag(case: Instance) -> Blocks:
     yield Heading("Without the context's own DAG")
     distribution = hedge(
-        {bid: total_loss(case, case.values, bid) for bid in all_bids(case.market)}, RATE
+        {bid: total_loss(case, case.values, bid) for bid in all_bids(case.market)}, case.rate
     )
     overbids = sum(chance for bid, chance in distribution.items() if bid not in case.strategies)
     yield Finding(

@@ -10,16 +10,18 @@ from paybid import reference
 from paybid.experiments import Scenario
 from paybid.experiments.scenarios.rivals import ListedRivals
 from paybid.experiments.scenarios.valuations import ListedValues
-from paybid.harness.lessons.blocks import counted, show
+from paybid.harness.lessons.blocks import counted, show, show_node
 from paybid.proofs_checks.instances.games import Book, Game
 from paybid.reference.auction import prices
-from paybid.reference.dag import SINK, SOURCE, Edge, Node
-from paybid.spec import Bid, Context, InvalidInput, Market, TooLarge
-from paybid.spec.numbers import in_unit_interval, refusal
+from paybid.reference.dag import Edge, Node
+from paybid.reference.precision import real
+from paybid.spec import Bid, Context, InvalidInput, Market, TooLarge, exact
+from paybid.spec.numbers import Number, in_unit_interval, refusal
 from paybid.spec.rates import bid_vector_count
 from paybid.spec.validation import exact_values
 
-MAX_DEMAND, MAX_RIVALS, MAX_REPEATS, MAX_STRATEGIES = 5, 8, 4, 24
+MAX_DEMAND, MAX_RIVALS, MAX_REPEATS, MAX_STRATEGIES = 10, 20, 4, 24
+MAX_ETA, TUNED = 100, "default"
 MAX_BID_VECTORS = 6000  # The reference looks at each of them to list the strategies.
 
 
@@ -35,6 +37,7 @@ class Choices(NamedTuple):
     rivals: Sequence[str] = ()
     bid: Sequence[str] = ()
     rho: Sequence[str] = ()
+    eta: Sequence[str] = ()
 
     @classmethod
     def of(cls, **options: str) -> "Choices":
@@ -57,6 +60,8 @@ class Instance:
     bid: Bid
     """Empty for a lesson that follows no one bid."""
     rho: Fraction | None
+    eta: Fraction | None = None
+    """The learning rate. `None` leaves a learner its default."""
 
     @property
     def summary(self) -> str:
@@ -73,6 +78,10 @@ class Instance:
     @property
     def values(self) -> Context:
         return self.contexts[0]
+
+    @property
+    def rate(self) -> Number:
+        return real(reference.make_learner(self.market, "full", eta=self.eta).settings.eta)
 
     @property
     def strategies(self) -> Sequence[Bid]:
@@ -96,9 +105,7 @@ class Instance:
         return show(prices(self.market, tuple(ticks)))
 
     def node(self, node: Node) -> str:
-        if node in (SOURCE, SINK):
-            return "source" if node == SOURCE else "sink"
-        return show((node.layer, *prices(self.market, (node.bid, node.total))))
+        return show_node(self.market, node)
 
     def edge(self, edge: Edge) -> str:
         return f"{self.node(edge.tail)} → {self.node(edge.head)}"
@@ -110,13 +117,14 @@ class Instance:
             raise TooLarge(
                 f"a tick of {show(market.tick)} on {counted(market.demand, 'unit')} allows "
                 f"{bid_vector_count(market):,} bids, too many to follow by hand: "
-                "take fewer --values or a larger --tick"
+                "take fewer --values or a larger --tick, or draw it with --plot"
             )
         count = sum(reference.count_strategies(market, values) for values in self.contexts)
         if count > MAX_STRATEGIES:
             raise TooLarge(
                 f"this instance has {count:,} strategies, and a lesson lists at most "
-                f"{MAX_STRATEGIES}: take fewer or lower --values, or a larger --tick"
+                f"{MAX_STRATEGIES}: take fewer or lower --values, or a larger --tick, "
+                "or draw it with --plot"
             )
 
 
@@ -145,7 +153,10 @@ def read(own: Choices, typed: Choices | None = None) -> Instance:
         bid = _ticks(market, chosen.bid[0], "--bid")
         if len(bid) != demand or list(bid) != sorted(bid, reverse=True):
             raise refusal("--bid", f"{counted(demand, 'price')}, highest first", chosen.bid[0])
-    return Instance(market, tuple(contexts), tuple(books), bid, rho)
+    eta = exact(chosen.eta[0], "--eta") if chosen.eta and chosen.eta[0] != TUNED else None
+    if eta is not None and not 0 < eta <= MAX_ETA:
+        raise refusal("--eta", f"above 0 and at most {MAX_ETA}", chosen.eta[0])
+    return Instance(market, tuple(contexts), tuple(books), bid, rho, eta)
 
 
 def _check_taken(own: Choices, typed: Choices) -> None:

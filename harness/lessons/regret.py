@@ -1,7 +1,6 @@
 """Lessons on regret with full information: Hedge's is of order √T, and nobody's is less."""
 
 import math
-from collections.abc import Sequence
 from fractions import Fraction
 from itertools import cycle, islice
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from paybid import optimized, reference
 from paybid.experiments.simulation.bounds import hedge_bounds
-from paybid.harness.lessons.blocks import Blocks, Finding, Heading, Table, agree, show
+from paybid.harness.lessons.blocks import Blocks, Finding, Heading, Table, show
 from paybid.harness.lessons.instance import Instance, example
 from paybid.optimized.compiling import Floats
 from paybid.proofs_checks.instances.coin_rivals import CoinRivals
@@ -36,7 +35,7 @@ def _best(case: Instance, rounds: int) -> float:
 
 def hedge_regret(case: Instance) -> Blocks:
     market, count = case.market, len(case.strategies)
-    fast = optimized.make_learner(market, "full")
+    fast = optimized.make_learner(market, "full", eta=case.eta)
     yield (
         "Regret is what the best single strategy would have earned, less what you earned. Let the "
         "rivals' bids repeat in turn, and let Hedge learn at the rate "
@@ -44,7 +43,7 @@ def hedge_regret(case: Instance) -> Blocks:
         "luck enters:"
     )
     earned = _earnings(case, fast, HORIZONS[-1])
-    listed = _earnings(case, reference.make_learner(market, "full"), 4)
+    listed = _earnings(case, reference.make_learner(market, "full", eta=case.eta), 4)
     yield Table(
         {
             "round": t + 1,
@@ -54,7 +53,7 @@ def hedge_regret(case: Instance) -> Blocks:
         }
         for t, (naive, book) in enumerate(zip(listed, cycle(case.books)))
     )
-    yield Finding("The two are the same learner.", agree(listed, earned[: len(listed)]))
+    yield Finding.equal("The two are the same learner.", listed, earned[: len(listed)])
     yield (
         f"The bound has two terms. Finding the best of {count} strategies costs about "
         f"ln({count})/η, and being moved by each round costs about η a round. A rate near 1/√T "
@@ -105,7 +104,7 @@ def without_hedging(_: Instance) -> Blocks:
     )
 
 
-def _coin(case: Instance) -> tuple[CoinRivals, Fraction]:
+def coin(case: Instance) -> tuple[CoinRivals, Fraction]:
     """The rivals, and the chance of heads at which bidding 0 and one tick earn the same."""
     market = case.market
     if not 0 < market.alpha * market.tick < 1:
@@ -113,13 +112,13 @@ def _coin(case: Instance) -> tuple[CoinRivals, Fraction]:
     return CoinRivals(market, case.values, heads=(0,), tails=(1,)), 1 - market.alpha * market.tick
 
 
-def _tilted(even: Fraction, rounds: int) -> Sequence[float]:
+def tilted(even: Fraction, rounds: int) -> tuple[float, float]:
     tilt = min(even, 1 - even) / (2 * math.sqrt(rounds))
-    return even + tilt, even - tilt
+    return float(even + tilt), float(even - tilt)
 
 
 def lower_bound(case: Instance) -> Blocks:
-    rivals, even = _coin(case)
+    rivals, even = coin(case)
     yield (
         "Could a cleverer learner have regret below order √T? Take one unit worth 1. Each round "
         "the rival tosses a coin, and bids 0 on heads and one tick on tails. If heads has chance "
@@ -127,7 +126,7 @@ def lower_bound(case: Instance) -> Blocks:
         f"or the other, and keep secret which. With the tilt for T = {HORIZONS[1]}, a bid falls "
         "behind the best by this much a round:"
     )
-    more, fewer = _tilted(even, HORIZONS[1])
+    more, fewer = tilted(even, HORIZONS[1])
     yield Table(
         {"bid": case.priced(bid), f"heads {show(more)}": one, f"heads {show(fewer)}": other}
         for bid, one, other in zip(
@@ -141,12 +140,12 @@ def lower_bound(case: Instance) -> Blocks:
     )
     least, hedges = {}, {}
     for rounds in HORIZONS:
-        coins = _tilted(even, rounds)
-        least[rounds] = rivals.least_regret(coins[0], coins[1], rounds)
+        coins = tilted(even, rounds)
+        least[rounds] = rivals.least_regret(*coins, rounds)
         hedges[rounds] = np.mean(
             [
-                (rivals.mean_distributions(coin, rounds)[1] @ rivals.gaps(coin)).sum()
-                for coin in coins
+                (rivals.mean_distributions(heads, rounds)[1] @ rivals.gaps(heads)).sum()
+                for heads in coins
             ]
         )
     yield Table(
@@ -161,9 +160,9 @@ def lower_bound(case: Instance) -> Blocks:
 
 
 def without_a_fine_tilt(case: Instance) -> Blocks:
-    rivals, even = _coin(case)
+    rivals, even = coin(case)
     yield Heading("Without a tilt that shrinks as T grows")
-    more, fewer = _tilted(even, 4)
+    more, fewer = tilted(even, 4)
     short, long = (rivals.least_regret(more, fewer, rounds) for rounds in HORIZONS[1:])
     yield Finding(
         f"Coins of {show(more)} and {show(fewer)} are soon told apart. The least regret is "

@@ -28,7 +28,7 @@ class Terminal:
             match block:
                 case Heading(text):
                     self.console.print(f"\n{text}", style="bold underline")
-                case Finding(text, holds):
+                case Finding(holds=holds, text=text):
                     mark = ("✓", "green") if holds else ("FAILED", "bold red")
                     self._facts([(Text(*mark), text)])
                 case Table():

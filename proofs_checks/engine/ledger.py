@@ -17,6 +17,7 @@ from paybid.experiments.workers import in_workers
 from paybid.proofs_checks.engine.registry import Check, Kind, Prover, Result, all_checks
 from paybid.proofs_checks.lean import record
 from paybid.spec import InvalidInput
+from paybid.spec.display import Displayed
 from paybid.spec.statements import Statement, Verdict, errata_on, statements
 
 FORMAT = 2
@@ -42,10 +43,13 @@ class Evidence:
     """A Lean theorem's statement. `scope` then says the same in a sentence."""
 
 
-@dataclass(frozen=True)
-class Row:
+@dataclass(frozen=True, repr=False)
+class Row(Displayed):
     statement: Statement
     evidence: Sequence[Evidence]
+
+    def __repr__(self) -> str:
+        return f"<{self.statement.id}: {self.verdict}, on {len(self.evidence)} pieces of evidence>"
 
     @property
     def misfit(self) -> str:

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
 
 from paybid import optimized
 from paybid.experiments.simulation.bounds import learning_rates
@@ -68,7 +67,8 @@ class CoinRivals:
             losses = formulas.path_loss(
                 totals(utilities, past), market.demand, past, float(market.alpha)
             )
-            distributions = softmax(-etas[past] * losses, axis=1)
+            weights = np.exp(etas[past] * (losses.min(axis=1, keepdims=True) - losses))
+            distributions = weights / weights.sum(axis=1, keepdims=True)
             means.append(counts @ distributions)
 
         # Eq. (22) stood in for the learner, so see that they agree after the likeliest count.

@@ -55,6 +55,7 @@ PUBLIC = {
         "Implication",
         "Identity",
     ],
+    "paybid.harness.notebook": ["verify", "check"],
     "paybid.harness.pytest_plugin": ["check_tests"],
 }
 OPENING = """\

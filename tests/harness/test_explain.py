@@ -9,12 +9,13 @@ import pytest
 from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
-from paybid.harness.lessons import budget, linear_regret, notation, relations
+from paybid.harness.lessons import budget, linear_regret, notation, pictures, relations
 from paybid.harness.lessons.blocks import Finding, Heading, Table, show
 from paybid.harness.lessons.catalog import LESSONS, lesson_on
-from paybid.harness.lessons.instance import Choices
+from paybid.harness.lessons.instance import Choices, Instance, read
 from paybid.proofs_checks.engine import registry
 from paybid.reference import pushing
+from paybid.reference.dag import Dag
 from paybid.spec import InvalidInput, formulas
 from paybid.spec.statements import statements
 from tests.command import exit_status
@@ -83,6 +84,7 @@ def changes(draw, own):
         rivals=lists(prices, 1, 4, len(own.rivals) > 1) * draw(st.booleans()),
         bid=lists(prices, demand, demand, False) * draw(st.booleans()),
         rho=[draw(st.sampled_from(["0.3", "0.001", "0.999"]))],
+        eta=[draw(st.sampled_from(["1", "0.001", "100", "default"]))],
     )
     return Choices(*(texts if taken else () for texts, taken in zip(typed, own, strict=True)))
 
@@ -108,6 +110,12 @@ def test_a_changed_instance_stays_right(lesson, short_runs):
         ("theorem-3.1", Choices(), "utility U", ["0.5", "0.9", "0.75", "0.3"]),
         ("theorem-3.1", Choices.of(alpha="0"), "utility U", ["0.5", "1.5", "1.55", "1.5"]),
         ("lemma-c.1", Choices.of(rivals="1,1"), "fast code", ["0.25"] * 4),
+        (
+            "lemma-c.1",
+            Choices.of(values="1", tick="1", rivals="0", eta="3"),
+            "fast code",
+            ["0.8176", "0.1824"],
+        ),
         ("lemma-c.2", Choices(), "q", ["", "1/6", "", ""]),
         ("lemma-c.3", Choices(), "mean over all outcomes", ["0.5", "0.375", "0.25"]),
         ("lemma-c.3", Choices.of(values="1 0.5"), "gain × μ", ["0.5", "0.75", "0.25"]),
@@ -151,6 +159,58 @@ def test_a_corrupted_formula_fails_the_lesson(explain, monkeypatch, name, module
     monkeypatch.setattr(module, function, wrong)
     status, out = explain(f"{name} --alpha 1")
     assert (status, "FAILED" in out) == (1, True)
+
+
+def test_a_weaker_stop_shows_its_overspend(explain, monkeypatch):
+    monkeypatch.setattr(formulas, "may_bid", lambda remaining, demand: remaining > 0)
+    status, out = explain("algorithm-2 --no-checks")
+    assert status == 1
+    assert re.search(
+        r'FAILED This should be true.*"No run spends more than 6\.4.*add up to 7\.25', out
+    )
+
+
+def test_a_failed_finding_gives_the_numbers_that_differ(explain, monkeypatch):
+    monkeypatch.setattr(formulas, "estimate", lambda weight, played, chance: weight * played)
+    assert "They differ: 1/3 against 0.5." in explain("lemma-c.2 --no-checks")[1]
+
+
+def test_a_formula_that_divides_by_zero_fails_the_lesson(explain, monkeypatch):
+    monkeypatch.setattr(formulas, "estimate", lambda weight, played, chance: weight / 0)
+    status, out = explain("lemma-c.2 --no-checks")
+    assert (status, "ZeroDivisionError" in out) == (1, True)
+
+
+@each_lesson
+def test_each_lesson_has_a_picture_with_titles(lesson, monkeypatch):
+    scenario = Instance.scenario
+    monkeypatch.setattr(Instance, "scenario", lambda case, horizon: scenario(case, 20))
+    panels = pictures.PICTURES[lesson.id](read(lesson.own)).axes
+    assert all(panel.get_title() and panel.has_data() for panel in panels)
+
+
+def test_the_picture_is_of_the_users_instance():
+    typed = Choices.of(values="0.9,0.7,0.5,0.2", tick="0.1", alpha="0", rivals="0.6,0.5,0.3,0.1")
+    case = read(lesson_on("theorem-3.1").own, typed)
+    [panel] = pictures.PICTURES["theorem-3.1"](case).axes
+    edges, lit = (lines.get_segments() for lines in panel.collections[:2])
+    assert (len(edges), len(lit)) == (len(Dag(case.market, case.values).edges), 5)
+    assert "bids (0.5, 0.5, 0.5, 0)" in panel.get_title()
+
+    [panel] = pictures.PICTURES["lemma-c.1"](
+        read(lesson_on("lemma-c.1").own, Choices.of(rivals="1,1"))
+    ).axes
+    assert list(panel.collections[1].get_linewidths()[:3]) == pytest.approx(
+        [2, 8**0.5, 2]
+    )  # Of 4 paths.
+
+
+@pytest.mark.parametrize(
+    ("ending", "start"), [("svg", b"<?xml"), ("png", b"\x89PNG"), ("pdf", b"%PDF")]
+)
+def test_a_plot_is_written_as_its_ending_says(explain, tmp_path, ending, start):
+    assert explain(f"figure-1 --values 1,1,1 --tick 0.1 --plot {tmp_path}/dag.{ending}")[0] == 0
+    assert (tmp_path / f"dag.{ending}").read_bytes().startswith(start)
 
 
 def test_a_statement_comes_with_its_lesson_errata_code_and_evidence(explain):
@@ -216,14 +276,19 @@ def test_the_tutorial_and_the_listing_follow_the_reading_order(explain):
     [
         ("lema-c.1", "the nearest: lemma-c.1"),
         ("--tick 0.5", "name the lesson"),
+        ("eq-49 --plot a.svg", "no instance to change or draw"),
+        ("eq-3 --plot a.gif", "the ending of a plot's file"),
+        ("figure-1 --values 1,1,1 --tick 0.01 --plot a.svg", "at most 20,000 are drawn"),
+        ("lemma-c.3 --values 1,1,1 --tick 0.1 --plot a.svg", "at most 150"),
         ("eq-3 --list", "takes no id"),
         ("eq-49 --tick 0.5", "no instance to change"),
         ("eq-3 --rho 0.5", "no --rho; it takes --values, --tick, --alpha, --rivals"),
         ("eq-3 --values 1 --values 0.5", "--values at most 1 time"),
         ("eq-3 --values 1,1,1 --tick 0.1", "286 strategies"),
         ("eq-3 --values 1,1,1,1,1 --tick 0.001", "too many to follow by hand"),
-        ("eq-3 --values 1,1,1,1,1,1", "1 to 5 numbers"),
-        ("eq-3 --values ''", "1 to 5 numbers"),
+        ("eq-3 --values 1,1,1,1,1,1,1,1,1,1,1", "1 to 10 numbers"),
+        ("lemma-c.1 --eta 0", "--eta must be above 0"),
+        ("eq-3 --values ''", "1 to 10 numbers"),
         ("eq-3 --values 0.1,0.5", "non-increasing"),
         ("eq-3 --values 2", "in [0, 1]"),
         ("eq-3 --values nan", "finite number"),
