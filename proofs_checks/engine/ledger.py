@@ -1,5 +1,6 @@
 """The ledger: run the checks on some statements, and give each statement its verdict."""
 
+import gc
 import re
 import time
 import traceback
@@ -7,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from difflib import get_close_matches
 from functools import cache
+from multiprocessing import parent_process
 from tempfile import TemporaryDirectory
 from typing import Any, Literal, get_args
 
@@ -159,6 +161,8 @@ def _attempt_named(name: str, deep: bool, seed: int, scratch: str) -> Evidence:
     set_hypothesis_home_dir(scratch)  # Or it leaves a .hypothesis in the user's folder.
     try:
         [check] = [check for check in all_checks() if check.name == name]
+        if parent_process() and not gc.get_freeze_count():
+            gc.freeze()  # joblib collects garbage each second, and would go through every module.
         return attempt(check, deep, seed)
     finally:
         set_hypothesis_home_dir(None)

@@ -85,7 +85,7 @@ class Identity:
     """`left` equals `right`, and differs from `near_miss` at some point.
 
     sympy rewrites a simple expression as it is built, so both sides may arrive as one and the
-    same. Such a claim is accepted: whether the two were computed apart shows only in its source.
+    same. That cannot be told from writing one side twice, so it never counts for more than a step.
     """
 
     prover: ClassVar[Prover] = "sympy"
@@ -134,6 +134,8 @@ def _symbolic(
             for claim in claims:
                 assert claim.prover == prover, f"{claim.prover} decides this, not {prover}"
                 claim.prove()
+            if whole and prover == "sympy":
+                assert any(claim.left != claim.right for claim in claims), "it only says x = x"
             return Result(len(claims), describe(deep))
 
         return register(function, whole, kind, body, describe(False), prover, step)

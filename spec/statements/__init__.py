@@ -21,7 +21,7 @@ class Statement:
     """The verdict on record. The ledger shows it only if the checks come out that way."""
     hypotheses: Sequence[str] = ()
     reading: str = ""
-    """For `holds-if`: how we read the paper where it is ambiguous."""
+    """How we read the paper where it is ambiguous. `holds-if` needs one."""
     fails: str = ""
     """For `corrected` and `refuted`: what is false."""
     only: str = ""

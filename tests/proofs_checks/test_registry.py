@@ -62,6 +62,11 @@ def test_a_check_is_a_proof_of_one_statement_and_a_step_of_another(declare, size
     assert found == [(kind, "sympy", ""), ("step", "sympy", "")]
 
 
+def test_a_tautology_proves_no_statement(declare):
+    check = declare(proving.by_sympy("", whole="eq-18"), lambda: [Identity(Y, Y, Y + 1)])
+    assert "x = x" in ledger.attempt(check).failure
+
+
 def test_a_check_cannot_name_the_wrong_prover(declare):
     check = declare(proving.by_z3("", step="eq-1"), lambda: [Identity(2 * Y, Y + Y, Y)])
     assert "sympy decides this" in ledger.attempt(check).failure

@@ -119,8 +119,8 @@ example := shared_coefficients_are_hedge (g := Example.game R none) Example.mark
 These hold after any run, for as long as a budget lasts. Without one, `loss` and `gain` are
 Eqs. (10) and (13). -/
 
-/-- With known contexts an edge's chance q is positive, and the estimate (11) is never negative, has
-the true loss as its mean, and has a mean square of at most 1/q. -/
+/-- With known contexts a reachable edge's chance q is positive, and the estimate (11) is never
+negative, has the true loss as its mean, and has a mean square of at most 1/q. -/
 @[evidence proved "lemma-c.2"]
 theorem known_estimate_is_unbiased {g : Game R} (hm : g.market.Valid)
     (hc : ValidContexts g.market g.contexts) {run : List (Round R)} {s : State R}
@@ -185,6 +185,13 @@ theorem estimates_have_their_means {g : Game R} (hm : g.market.Valid)
 
 example (s) := estimates_have_their_means (g := Example.game R none) Example.market_valid
   Example.contexts_valid Example.half_bounds (s := s) rfl Example.high_mem Example.first_edge_mem
+
+-- A `Round` holds the competing bids, but no bandit learner reads them.
+example (c : Setting R) (contexts delta s competing) (round : Round R) :
+    ∀ learner ∈ [banditKnown c contexts, banditUnknownPrinted c delta, banditUnknown c delta],
+      learner.charge s { round with competing } = learner.charge s round := by
+  simp only [List.mem_cons, List.not_mem_nil, or_false]
+  rintro _ (rfl | rfl | rfl) <;> rfl
 
 /-! ## The budget -/
 
@@ -306,7 +313,8 @@ example :=
     (T := 100) (by decide)).2.2.1 Example.half_bounds.2 rfl
 
 /-- With bandit feedback and known contexts, expected regret is at most (1+α)·(L/η_T + M·E·Σ η_t),
-and at the default rate at most 3(1+α)·√(L·M·E·T). -/
+and at the default rate at most 3(1+α)·√(L·M·E·T), where E ≤ 2M²(n+1)³ for any number of
+contexts. -/
 @[evidence proved "theorem-3.3-constants"]
 theorem known_contexts_have_low_regret {g : Game R} (hm : g.market.Valid)
     (hc : ValidContexts g.market g.contexts) (unlimited : g.budget = none)
@@ -316,11 +324,12 @@ theorem known_contexts_have_low_regret {g : Game R} (hm : g.market.Valid)
     let lost := regret g (banditKnown g.toSetting g.contexts) policy T
     lost ≤ (1 + g.market.alpha) * (L / g.rate T + M * E * ∑ t < T, g.rate (t + 1)) ∧
     (g.market.tick ≤ 1 → g.rate = decaying (sqrt (L / (M * E))) →
-      lost ≤ (1 + g.market.alpha) * (3 * sqrt (L * (M * E) * T))) :=
+      lost ≤ (1 + g.market.alpha) * (3 * sqrt (L * (M * E) * T))) ∧
+    unionEdgeCount g ≤ 2 * g.market.demand ^ 2 * (g.market.top + 1) ^ 3 :=
   have bound := known_regret_le hm hc unlimited ⟨positive, falling⟩ valid rounds
   ⟨bound, fun fine rate => le_trans bound (mul_le_mul_left (rate ▸ default_tuned_le hm fine
     (mul_pos (cast_pos hm.demand_pos) (cast_pos (unionEdgeCount_pos hm hc))) rounds)
-    (one_add_alpha_nonneg hm))⟩
+    (one_add_alpha_nonneg hm)), Nat.le_trans (unionEdgeCount_le_super hc) (edgeCount_le hm)⟩
 
 example := known_contexts_have_low_regret (g := Example.game R none) Example.market_valid
   Example.contexts_valid rfl (fun _ => Example.rate_pos _) Example.rate_falls (T := 100) (by decide)
@@ -348,8 +357,9 @@ example := dual_has_low_regret (R := R) Example.market_valid Example.half_bounds
   (by decide) (paid := fun t => (t % 3 : Nat)) (fixed := 1)
   (fun t _ => ⟨cast_nonneg _, cast_le (Nat.le_of_lt_succ (Nat.mod_lt t (by decide)))⟩) (by grind)
 
-/-- With full information or known contexts, the regret in utility less λ_t times payment is at most
-R_P. This is the case of Algorithm 2's own λ_t, with competing bids that are fixed in advance. -/
+/-- With full information or known contexts, the expected regret in utility less λ_t times payment,
+over the rounds before the budget stops, is at most R_P.
+This is the case of Algorithm 2's own λ_t, with competing bids that are fixed in advance. -/
 @[evidence step "lemma-c.4-constants"]
 theorem primal_has_low_regret {g : Game R} (hm : g.market.Valid)
     (hc : ValidContexts g.market g.contexts) (positive : ∀ t, 0 < g.rate (t + 1))
@@ -402,11 +412,15 @@ example := budgeted_learner_earns_its_share (g := Example.game R (some (Example.
   Example.market_valid Example.contexts_valid rfl (by grind) (by decide)
   (fun _ => Example.rate_pos _) Example.rate_falls Example.zero_isPolicy
 
-/-! ## Bandit feedback with unknown contexts: the printed learner, and our repair -/
+/-! ## Bandit feedback with unknown contexts: the printed learner, and our repair
 
-/-- In one game with one unit and three bids, the printed learner's expected regret is at least T/8
-at the tuned rates once T is a million, and so it passes every multiple of the theorem's bound. -/
-@[evidence counterexample "theorem-3.4" "theorem-d.2"]
+The printed learner plays Eqs. (14), (30) and (31), as Algorithms 3 and 6 do once their slips are
+mended. Its tuned rates count Ē over the edges that the source reaches. -/
+
+/-- In one game with one unit and three bids, the learner of Eqs. (14), (30) and (31) has expected
+regret of at least T/8 at the tuned rates once T is a million, and so it passes every multiple of
+the theorem's bound. -/
+@[evidence counterexample "theorem-3.4"]
 theorem printed_learner_has_linear_regret :
     let m : Market R := Trap.market
     let paperL := m.demand * log (1 / m.tick)
@@ -438,7 +452,7 @@ theorem printed_learner_has_linear_regret :
 
 example := (printed_learner_has_linear_regret (R := R)).2.2.2 9 1000000000 (by decide)
 
-/-- With unknown contexts, in the game that refutes Theorem 3.4 and at that theorem's rates,
+/-- With the game, the learner and the tuned rates that refute Theorem 3.4,
 Algorithm 2 with ρ ≥ 3/4 falls short of its share by at least T/16 once T is a million. -/
 @[evidence counterexample "theorem-4.1"]
 theorem budgeted_printed_learner_misses_its_share {rho : R} (large : 3 / 4 ≤ rho) {T : Nat}
@@ -456,8 +470,9 @@ theorem budgeted_printed_learner_misses_its_share {rho : R} (large : 3 / 4 ≤ r
 
 example := budgeted_printed_learner_misses_its_share (R := R) (le_refl _) (Nat.le_refl _) (.inl rfl)
 
-/-- In the same game, with Algorithm 2's own λ_t, no bound on the printed learner's regret in utility
-less λ_t times payment is below T/16, but for a term of order √T. -/
+/-- With the game, the learner and the tuned rates that refute Theorem 3.4, Algorithm 2's own λ_t,
+3/4 ≤ ρ < 1 and T at least a million, the expected regret in utility less λ_t times payment, over
+the rounds before the budget stops, is at least T/16 less a term of order √T. -/
 @[evidence counterexample "lemma-c.4" "eq-36"]
 theorem printed_learner_has_linear_primal_regret {rho : R} (hrho : 3 / 4 ≤ rho ∧ rho < 1) {T : Nat}
     (long : 1000000 ≤ T) {L : R}
@@ -482,7 +497,7 @@ theorem printed_learner_has_linear_primal_regret {rho : R} (hrho : 3 / 4 ≤ rho
 example := printed_learner_has_linear_primal_regret (R := R) (rho := 3 / 4) (by grind)
   (Nat.le_refl _) (.inl rfl)
 
-/-- For any distribution of contexts, the repair's expected regret is at most
+/-- For any finite distribution of contexts, the repair's expected regret is at most
 (1+α)·(L/η_T + M·A²/δ·Σ η_t + 4√(MAT)) + δMT, which at the default rates is of order T^(2/3). -/
 @[evidence proved "repair-1"]
 theorem repair_has_low_regret {g : Game R} (hm : g.market.Valid)

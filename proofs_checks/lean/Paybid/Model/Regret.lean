@@ -40,7 +40,8 @@ def pricedLead (c : Setting R) (learner : Learner R) (s : State R) (competing : 
       expect (learner.bids s v) fun own => pricedUtility c.market s.dual v own competing
   else 0
 
-/-- The left side of Eq. (36), against one policy. Without a budget it is `regret`. -/
+/-- The left side of Eq. (36) against one policy, over the rounds before the budget stops. Without
+a budget it is `regret`. -/
 def pricedRegret (g : Game R) (learner : Learner R) (policy : Policy R) (T : Nat) : R :=
   ∑ t < T, expect (states g learner t) fun s =>
     expect g.contexts fun v => pricedLead g.toSetting learner s (g.competing (t + 1)) v (policy v)

@@ -32,6 +32,14 @@ theorem unionEdgeCount_pos (hm : g.market.Valid) (hc : ValidContexts g.market g.
   exact Nat.lt_add_right _
     (List.length_pos_of_mem (mem_unionEdges.mpr ⟨p, member, mem_edges_of_mem_pathOf zero on⟩))
 
+theorem unionEdgeCount_le_super (hc : ValidContexts g.market g.contexts) :
+    unionEdgeCount g ≤ superEdgeCount g.market := by
+  refine Nat.add_le_add ((nodup_eraseDups _).length_le_of_subset fun _ h => ?_)
+    ((nodup_eraseDups _).length_le_of_subset fun _ h => ?_) <;>
+    obtain ⟨p, member, inside⟩ := List.mem_flatMap.mp (List.mem_eraseDups.mp h)
+  · exact edges_subset_super (hc.values p member) inside
+  · exact nodes_subset_super (hc.values p member) (Nat.le_refl _) inside
+
 /-- A strategy's estimate is unbiased. -/
 theorem expect_estimate (hm : g.market.Valid) (hc : ValidContexts g.market g.contexts)
     (left : active g.toSetting s) {p : Values R × R} (member : p ∈ g.contexts)
