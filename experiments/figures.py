@@ -20,28 +20,26 @@ Panel = Callable[[Axes, Simulation], None]
 
 def plot_simulation(simulation: Simulation) -> Figure:
     """The panels of `plot_regret`, and under a budget those of `plot_budget`."""
-    paced = [_spend, _dual] if simulation.scenario.budget else []
-    return _figure(simulation, [_regret, _against_bounds, *paced])
+    paced = BUDGET_PANELS if simulation.scenario.budget else []
+    return _figure(simulation, [*REGRET_PANELS, *paced])
 
 
 def plot_regret(simulation: Simulation) -> Figure:
     """Regret on linear axes, and on logarithmic ones beside the bounds."""
-    return _figure(simulation, [_regret, _against_bounds])
+    return _figure(simulation, REGRET_PANELS)
 
 
 def plot_budget(simulation: Simulation) -> Figure:
     """Spend against the even pace, and λ."""
     if not simulation.scenario.budget:
         raise InvalidInput(f"{simulation.scenario.name} has no budget to plot: give rho")
-    return _figure(simulation, [_spend, _dual])
+    return _figure(simulation, BUDGET_PANELS)
 
 
 def _figure(simulation: Simulation, panels: list[Panel]) -> Figure:
     figure, axes = new_figure(len(panels))
     for draw, panel in zip(panels, axes, strict=True):
-        draw(panel, simulation)
-        panel.set_xlabel("round")
-        panel.xaxis.set_major_formatter(EngFormatter(sep=""))
+        draw_panel(panel, simulation, draw)
         if panel.get_legend_handles_labels()[0]:
             panel.legend(fontsize="small")
     figure.suptitle(plain(heading(simulation)), fontsize="medium")
@@ -50,6 +48,13 @@ def _figure(simulation: Simulation, panels: list[Panel]) -> Figure:
     if keys:
         figure.legend(handles=keys, loc="outside lower center", ncols=4, frameon=False)
     return figure
+
+
+def draw_panel(panel: Axes, simulation: Simulation, draw: Panel) -> None:
+    """One of `REGRET_PANELS` or `BUDGET_PANELS`, on your own axes and without a legend."""
+    draw(panel, simulation)
+    panel.set_xlabel("round")
+    panel.xaxis.set_major_formatter(EngFormatter(sep=""))
 
 
 def _curves(panel: Axes, simulation: Simulation, curve: Callable[[Runs], Floats]) -> None:
@@ -62,7 +67,7 @@ def _curves(panel: Axes, simulation: Simulation, curve: Callable[[Runs], Floats]
 def _regret(panel: Axes, simulation: Simulation) -> None:
     _curves(panel, simulation, attrgetter("regret"))
     panel.set_title("Regret" if simulation.is_exact else "Regret, against an upper bound on OPT")
-    panel.set_ylabel("benchmark − utility")
+    panel.set_ylabel("best policy's utility − the learner's")
 
 
 def _against_bounds(panel: Axes, simulation: Simulation) -> None:
@@ -85,6 +90,7 @@ def _against_bounds(panel: Axes, simulation: Simulation) -> None:
     panel.autoscale_view()
     approximate = scenario.budget and scenario.budget.rho < 1
     panel.set_title(f"{'ρ-approximate regret' if approximate else 'Regret'} and its bound")
+    panel.set_ylabel("regret, on a logarithmic scale")
 
 
 def _spend(panel: Axes, simulation: Simulation) -> None:
@@ -92,9 +98,13 @@ def _spend(panel: Axes, simulation: Simulation) -> None:
     _curves(panel, simulation, attrgetter("spend"))
     even = [0, float(scenario.total_budget or 0)]
     panel.plot([0, scenario.horizon], even, "--", color=NEUTRAL, label="even pace")
-    panel.set_title("Spend")
+    panel.set(title="Spend", ylabel="total paid so far")
 
 
 def _dual(panel: Axes, simulation: Simulation) -> None:
     _curves(panel, simulation, attrgetter("dual"))
-    panel.set_title("λ, the extra weight on payments")
+    panel.set(title="The extra weight on payments", ylabel="λ")
+
+
+REGRET_PANELS: list[Panel] = [_regret, _against_bounds]
+BUDGET_PANELS: list[Panel] = [_spend, _dual]

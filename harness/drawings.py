@@ -1,21 +1,16 @@
-"""Drawings of one instance, each on a matplotlib panel that the caller owns."""
+"""Charts of one instance, each on a matplotlib panel that the caller owns."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import cycle
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from paybid.experiments.plotting import NEUTRAL, PALETTE
-from paybid.harness import dag_drawing
 from paybid.harness.lessons.instance import Instance
 from paybid.reference.dag import SOURCE, Dag, Edge
 from paybid.spec import Bid
 from paybid.spec.numbers import Number
-
-
-def draw_dag(panel: Axes, case: Instance, lit: Collection[Edge] = ()) -> None:
-    dag_drawing.draw_dag(panel, Dag(case.market, case.values), dict.fromkeys(lit, 1.0))
 
 
 def draw_edge_chances(panel: Axes, case: Instance, pushed: Sequence[Mapping[Edge, Number]]) -> None:

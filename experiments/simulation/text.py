@@ -10,10 +10,11 @@ from paybid.experiments.text_tables import table_lines
 def heading(simulation: Simulation) -> str:
     scenario, market = simulation.scenario, simulation.scenario.market
     budget = f", rho {float(scenario.budget.rho):g}" if scenario.budget else ""
+    seeds = len(simulation.seeds)
     return (
         f"{scenario.name}: demand {market.demand}, supply {market.supply}, "
         f"tick {float(market.tick):g}, alpha {float(market.alpha):g}{budget}; "
-        f"{scenario.horizon:,} rounds, {len(simulation.seeds)} seed(s)"
+        f"{scenario.horizon:,} rounds, {seeds} seed{'s' * (seeds > 1)}"
     )
 
 

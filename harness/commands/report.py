@@ -1,4 +1,4 @@
-"""`paybid report`: the paper's ledger, errata, lessons and figures as one page."""
+"""`paybid report`: the paper, checked and explained, as one page."""
 
 from pathlib import Path
 from typing import Annotated
@@ -14,10 +14,10 @@ def command(
         "report.html"
     ),
 ) -> None:
-    """Write the ledger, the errata, the lessons and their figures as one page that works offline.
+    """Write the paper as one page that works offline: a playground, lessons, errata and the ledger.
 
-    It runs every check on the paper and some long simulations, which takes a minute or two. The
-    exit status is 1 if anything did not come out as recorded; the page then says what.
+    It runs every check on the paper, which takes about half a minute. The exit status is 1 if
+    anything did not come out as recorded; the page then says what.
 
     \b
     Example:
@@ -27,11 +27,10 @@ def command(
     from paybid.proofs_checks.engine import ledger
 
     check_outputs(out)
-    rows = run_with_progress(ledger.select())
-    typer.echo("Working the lessons, and drawing the figures", err=True)
-    page = PaperPage(rows)
-    out.write_text(page.html(), encoding="utf-8")
+    page = PaperPage()
+    rows = run_with_progress(ledger.select(), meanwhile=page.prepare())
+    out.write_text(page.html(rows), encoding="utf-8")
     print(f"Wrote {out}")
-    if page.failures:
-        print(f"FAILED: {', '.join(page.failures)}")
+    if failures := page.failures(rows):
+        print(f"FAILED: {', '.join(failures)}")
         raise typer.Exit(1)

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -76,8 +77,13 @@ def command(
         raise typer.Exit(1)
 
 
-def run_with_progress(chosen: "list[Statement]", deep: bool = False, seed: int = 0) -> "list[Row]":
-    """The ledger's rows. Standard error shows a bar on a terminal, and a line a check elsewhere."""
+def run_with_progress(
+    chosen: "list[Statement]", deep: bool = False, seed: int = 0, meanwhile: Iterable[object] = ()
+) -> "list[Row]":
+    """The ledger's rows. Standard error shows a bar on a terminal, and a line a check elsewhere.
+
+    `meanwhile` is other work, which this process takes step by step while workers run the checks.
+    """
     from rich.console import Console
     from rich.progress import track
 
@@ -94,10 +100,12 @@ def run_with_progress(chosen: "list[Statement]", deep: bool = False, seed: int =
         transient=True,
         disable=not console.is_terminal,
     )
-    evidence = []
+    evidence, steps = [], iter(meanwhile)
     for item in running:
         evidence.append(item)
         if not console.is_terminal:
             outcome = "FAILED" if item.failure else "ok"
             typer.echo(f"[{len(evidence)}/{len(checks)}] {outcome} {item.check}", err=True)
+        next(steps, None)
+    list(steps)
     return ledger.rows(chosen, evidence)

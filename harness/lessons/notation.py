@@ -156,8 +156,8 @@ def letters_in(latex: str) -> set[str]:
 def symbols_in(statement: Statement) -> dict[str, str]:
     prose = " ".join([statement.says, statement.reading, *statement.hypotheses])
     words = set(re.findall(r"R_[PD]|'s|[A-Za-z]+(?:\.\d)?|.", prose.replace("MT", "M T")))
-    # In a sentence, A is a word and C(n, k) is a binomial coefficient.
-    used = letters_in(statement.formula) | words - {"A", "C"}
+    # A sentence may use these Latin letters in a sense of its own, which it then explains.
+    used = letters_in(statement.formula) | words - set("ACRcemjpqsuwxy")
     meanings = SYMBOLS | LOCAL_SYMBOLS.get(statement.id, {})
     return {symbol: meaning for symbol, meaning in meanings.items() if symbol in used}
 

@@ -1,46 +1,53 @@
-"""The report's plots, each with a caption whose numbers come from the same run."""
+"""The report's plots, each with a caption whose numbers come from the same run.
 
-import base64
-import io
-from collections.abc import Iterator, Sequence
+Each panel is a figure of its own, so that the page can stack them on a narrow screen.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from itertools import cycle, islice
 from typing import NamedTuple
 
 import numpy as np
+from markupsafe import Markup
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from paybid.experiments import simulate
-from paybid.experiments.figures import plot_budget, plot_regret
-from paybid.experiments.plotting import NEUTRAL, PALETTE, colours, new_figure
+from paybid.experiments import Simulation, figures, simulate
+from paybid.experiments.plotting import NEUTRAL, colours, new_figure
+from paybid.harness import drawings
+from paybid.harness.dag_drawing import draw_dag
 from paybid.harness.lessons import estimators
-from paybid.harness.lessons.blocks import show
+from paybid.harness.lessons import linear_regret as lesson
+from paybid.harness.lessons.blocks import counted, show
 from paybid.harness.lessons.catalog import FIGURE_1, TWO_CONTEXTS
-from paybid.harness.lessons.instance import Instance, read
-from paybid.harness.lessons.linear_regret import lasting_regret
+from paybid.harness.lessons.instance import read
+from paybid.harness.pages import svg
+from paybid.proofs_checks.checks.bandits.linear_regret import least_regret
 from paybid.proofs_checks.instances.games import KNOWN, PRINTED, REPAIRED
 from paybid.reference import dag_learner, make_learner
-from paybid.reference.dag import SOURCE, Dag, Node, bid_of, path_of
+from paybid.reference.dag import Dag, count_edges, path_of
 from paybid.reference.pushing import path_chance
-from paybid.spec import Market
+from paybid.spec import ALGORITHMS, Market
+from paybid.spec.bounds import HedgeBounds
+from paybid.spec.sizes import Sizes
 
-HORIZON = 10_000
-LONG_HORIZONS = (400, 4000, 40_000, 400_000)  # The printed learner passes its bound in the last.
+HORIZON, SEEDS = 5000, 3
+BOUNDED_HORIZONS = [round(10 ** (power / 2)) for power in range(6, 19)]
 PUSHED_ROUNDS = 60
+NAMES = {
+    "full": "full information",
+    KNOWN: "known contexts",
+    PRINTED: "as printed",
+    REPAIRED: "the repair",
+}
 
 
 class Plot(NamedTuple):
+    id: str
     title: str
-    figure: Figure
+    panels: Sequence[Markup]
     caption: str
     statement: str
-
-    @property
-    def address(self) -> str:
-        """The picture itself, as a `data:` address."""
-        svg = io.BytesIO()
-        self.figure.savefig(svg, format="svg", metadata={"Date": None})
-        return f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"
+    """Its row of the ledger links to the plot."""
 
 
 def plots() -> Iterator[Plot]:
@@ -48,164 +55,215 @@ def plots() -> Iterator[Plot]:
         yield plot()
 
 
-def _places(dag: Dag) -> dict[Node, tuple[int, float]]:
-    last = dag.market.demand + 1
-    layers = [list(dict.fromkeys(path[step].head for path in dag.paths())) for step in range(last)]
-    return {
-        node: (column, row - (len(layer) - 1) / 2)
-        for column, layer in enumerate([[SOURCE], *layers])
-        for row, node in enumerate(layer)
-    }
+def _panel(title: str, size: tuple[float, float] = (4.3, 3.7)) -> Axes:
+    """At this size, in inches, its letters are 11 pixels high on a phone."""
+    _, [panel] = new_figure(size=size)
+    panel.set_title(title)
+    return panel
+
+
+def _drawn(panel: Axes, name: str) -> Markup:
+    """With its legend below it, where it hides nothing."""
+    figure, labels = panel.get_figure(root=True), panel.get_legend_handles_labels()[1]
+    assert figure
+    if labels:
+        columns = 2 if max(map(len, labels)) < 24 else 1
+        figure.legend(loc="outside lower center", ncols=columns, frameon=False, fontsize=9)
+    return svg.inline(figure, name, panel.get_title())
+
+
+def _plot(name: str, title: str, panels: Sequence[Axes], caption: str, statement: str) -> Plot:
+    drawn = [_drawn(panel, f"{name}-{place}") for place, panel in enumerate(panels)]
+    return Plot(f"plot-{name}", title, drawn, caption, statement)
 
 
 def dag_paths() -> Plot:
-    case = read(FIGURE_1)
-    dag = Dag(case.market, case.values)
-    paths, places = list(dag.paths()), _places(dag)
-    figure, panels = new_figure(len(paths), size=(5.6, 2.5))
-    for panel, path in zip(panels, paths, strict=True):
-        for edge in dag.edges:
-            colour, width = (PALETTE[0], 3) if edge in path else ("#bbbbbb", 1)
-            panel.plot(*zip(places[edge.tail], places[edge.head], strict=True), c=colour, lw=width)
-        visited = {SOURCE, *(edge.head for edge in path)}
-        for node, place in places.items():
-            face, ink = (PALETTE[0], "white") if node in visited else ("#eeeeee", "black")
-            box = {"boxstyle": "round,pad=0.35", "facecolor": face, "edgecolor": "none"}
-            panel.text(*place, case.node(node), ha="center", va="center", color=ink, bbox=box)
-        panel.set_title(f"bid {case.priced(bid_of(path))}")
-        panel.margins(0.1, 0.15)
-        panel.set_axis_off()
+    case, panels = read(FIGURE_1), []
+    for bid in case.strategies:
+        panels.append(_panel(f"The bid {case.priced(bid)}", size=(4.3, 1.9)))
+        draw_dag(panels[-1], Dag(case.market, case.values), dict.fromkeys(path_of(bid), 1.0))
     caption = (
         f"The paper's Figure 1: values {show(case.values)} and a tick of {show(case.market.tick)}. "
-        f"A node is (unit, bid, total so far). The {len(dag.edges)} edges make {len(paths)} paths, "
-        "one for each bid that does not overbid."
+        f"A node is (unit, bid, total so far). There are {len(panels)} paths, one for each bid "
+        "that does not overbid (Theorem 3.1)."
     )
-    return Plot("Strategies are paths", figure, caption, "figure-1")
+    return _plot("paths", "Strategies are paths", panels, caption, "theorem-3.1")
 
 
 def edge_chances() -> Plot:
     case = read(FIGURE_1)
     listed = make_learner(case.market, "full", eta=4)
     pushing = dag_learner.make_learner(case.market, eta=4)
-    dag, pushed, hedged = Dag(case.market, case.values), [], []
+    pushed, hedged = [], []
     for book in islice(cycle(case.books), PUSHED_ROUNDS):
         pushed.append(pushing.pushing(case.values).chances)
         hedged.append(listed.distribution(case.values))
         for learner in (listed, pushing):
             learner.record(case.values, case.strategies[0], competing=book)
+    walked = [{bid: path_chance(each, path_of(bid)) for bid in case.strategies} for each in pushed]
+    rounds = zip(walked, hedged, strict=True)
+    gap = max(abs(one[bid] - other[bid]) for one, other in rounds for bid in one)
 
-    figure, (by_edge, by_path) = new_figure(2)
-    rounds, gaps = range(1, PUSHED_ROUNDS + 1), []
-    forks = [edge for edge in dag.edges if len(dag.out[edge.tail]) > 1]
-    for edge, colour in zip(forks, cycle(PALETTE)):
-        style = "-" if edge.tail == SOURCE else "--"
-        chances = [float(each[edge]) for each in pushed]
-        by_edge.plot(rounds, chances, style, color=colour, label=case.edge(edge))
-    for bid, colour in zip(case.strategies, cycle(PALETTE)):
-        walked = [path_chance(each, path_of(bid)) for each in pushed]
-        exact = [each[bid] for each in hedged]
-        gaps += [abs(one - other) for one, other in zip(walked, exact, strict=True)]
-        by_path.plot(rounds, list(map(float, walked)), color=colour, label=case.priced(bid))
-        by_path.plot(rounds[::3], list(map(float, exact[::3])), "o", color=colour, ms=4)
-    by_path.plot([], [], "o", color=NEUTRAL, ms=4, label="Hedge over the list")
-    for panel, title in (by_edge, "Each edge, from its node"), (by_path, "Each path"):
-        panel.set(title=title, xlabel="round", ylabel="chance", ylim=(0, 1.3), yticks=[0, 0.5, 1])
-        panel.legend(fontsize="small", ncols=2, loc="upper left")
+    by_edge, by_path = _panel("Each edge", (4.3, 4.1)), _panel("Each path", (4.3, 4.1))
+    drawings.draw_edge_chances(by_edge, case, pushed)
+    drawings.draw_path_chances(by_path, case, walked, hedged)
     caption = (
-        f"The same graph, while the rivals bid {', '.join(map(case.priced, case.books))} in turn "
-        f"and η = {show(listed.settings.eta)}/√t. On the right, a line is the product of a path's "
-        "edge chances, and the dots are Hedge over the list of strategies. They differ by at most "
-        f"{float(max(gaps)):.0e}, the rounding of fifty-digit arithmetic."
+        f"The graph of Figure 1, while the rivals bid {', '.join(map(case.priced, case.books))} "
+        f"in turn and η = {show(listed.settings.eta)}/√t. A path's line is the product of its "
+        "edges' chances, and its dots are Hedge over the list of strategies (Lemma C.1). They "
+        f"differ by at most {float(gap):.0e}, the rounding of fifty-digit arithmetic."
     )
-    return Plot("Weight pushing is Hedge", figure, caption, "lemma-c.1")
+    return _plot("pushing", "Weight pushing is Hedge", [by_edge, by_path], caption, "lemma-c.1")
 
 
-def _bars(panel: Axes, case: Instance, series: dict[str, Sequence[float]], colour: str) -> None:
-    """The first series is the truth, and the others are estimates, from pale to dark."""
-    width = 0.8 / len(series)
-    for place, (label, heights) in enumerate(series.items()):
-        at = np.arange(len(heights)) + (place - (len(series) - 1) / 2) * width
-        face = (colour, place / (len(series) - 1)) if place else NEUTRAL
-        panel.bar(at, list(map(float, heights)), width, color=face, label=label)
-    panel.set_xticks(range(len(case.strategies)), list(map(case.priced, case.strategies)))
-    panel.set(xlabel="bid", ylim=(0, 1))
-    panel.legend(fontsize="small", ncols=2, loc="upper left")
-
-
-def estimator_means() -> Plot:
-    case, (figure, panels) = read(TWO_CONTEXTS), new_figure(3, columns=3, size=(3.73, 3.6))
-    titles = {
-        KNOWN: "Known contexts, Eq. (11)",
-        PRINTED: "Unknown, as printed: Eq. (14)",
-        REPAIRED: "Unknown, repaired",
-    }
-    for panel, (algorithm, colour) in zip(panels, colours(titles).items(), strict=True):
+def estimator_panels() -> list[Axes]:
+    case, panels = read(TWO_CONTEXTS), []
+    titles = {KNOWN: "Known contexts", PRINTED: "Unknown, as printed", REPAIRED: "The repair"}
+    for algorithm, colour in colours(titles).items():
         edges = estimators.moments(case, estimators.fresh(case, algorithm)).values()
         means = {"mean estimate": [edge.mean for edge in edges]}
         if algorithm == REPAIRED:
             means = {
-                f"mean, round {t}": list(estimators.repaired_means(case, t).values())
+                f"mean in round {t}": list(estimators.repaired_means(case, t).values())
                 for t in (1, 2, 8)
             }
-        truth = "true gain" if algorithm == PRINTED else "true loss"
-        _bars(panel, case, {truth: [edge.weight for edge in edges], **means}, colour)
-        panel.set_title(titles[algorithm])
+        weight, panel = "gain" if algorithm == PRINTED else "loss", _panel(titles[algorithm])
+        truth = {f"true {weight}": [edge.weight for edge in edges]}
+        drawings.draw_estimates(panel, case, truth | means, colour)
+        panel.set_ylabel(f"{weight} of the bid")
+        panels.append(panel)
+    return panels
+
+
+def _two_contexts() -> str:
+    case = read(TWO_CONTEXTS)
+    values, rival = " or ".join(map(show, case.contexts)), case.priced(case.books[0])
+    return f"One unit is worth {values} with equal chance, and a rival bids {rival}."
+
+
+def estimator_means() -> Plot:
     caption = (
-        f"One unit, worth {' or '.join(map(show, case.contexts))} with equal chance, and a rival "
-        f"at {case.priced(case.books[0])}. The bars are exact means over all outcomes, for the "
-        f"value {show(case.values)}. The printed estimate shrinks the gain of each bid that the "
-        "low value cannot afford, so the wrong bid looks best. The repair's bias dies out."
+        f"{_two_contexts()} The bars are exact means over all outcomes, for the "
+        f"value {show(read(TWO_CONTEXTS).values)}. Eq. (11) is right on average. Eq. (14) shrinks "
+        "the gain of each bid that the low value cannot afford, so the wrong bid looks best, and "
+        "Lemma C.3 is false. The repair's bias dies out."
     )
-    return Plot("Each estimate against the truth", figure, caption, "lemma-c.3")
+    return _plot(
+        "bias", "Each estimate against the truth", estimator_panels(), caption, "lemma-c.3"
+    )
+
+
+def _regret_per_round() -> Axes:
+    case, horizons = read(TWO_CONTEXTS), np.array(lesson.HORIZONS)
+    runs, panel = lesson.both_learners(case, lesson.HORIZONS), _panel("Regret for each round")
+    for name, colour in colours([PRINTED, REPAIRED]).items():
+        regrets = np.array([run.summary(name).regret for run in runs])
+        panel.semilogx(horizons, regrets / horizons, "o-", color=colour, label=NAMES[name])
+    lasting, _ = lesson.lasting_regret(case)
+    panel.axhline(lasting, color=NEUTRAL, linestyle="--", label="always the wrong bid")
+    panel.set(xlabel="rounds T", ylabel="regret / T", ylim=(0, lasting * 1.1))
+    panel.set_xticks(horizons, [f"{horizon:,}" for horizon in horizons])
+    panel.minorticks_off()
+    return panel
+
+
+def opening_regret() -> Markup:
+    return _drawn(_regret_per_round(), "opening")
+
+
+def _tuned_bound(market: Market, name: str, horizon: int) -> float:
+    """At a constant rate the sum of the rates is a product, so a billion rounds cost nothing."""
+    settings, guarantee = (
+        make_learner(market, name, horizon=horizon).settings,
+        ALGORITHMS[name].guarantee,
+    )
+    assert guarantee and settings.decay == "none"
+    sizes, eta = Sizes(market, [], horizon, count_edges), float(settings.eta)
+    terms = sizes.log_bids, market.demand, float(market.alpha), horizon, eta, eta * horizon
+    return float(guarantee.bound(HedgeBounds(*terms, float(settings.delta)), sizes))
+
+
+def regret_bounds() -> Axes:
+    market, panel = read(TWO_CONTEXTS).market, _panel("The bounds on expected regret")
+    colour = colours([PRINTED, REPAIRED])
+    floors = {T: least_regret(T) for T in BOUNDED_HORIZONS if T >= 10**6}
+    label = "as printed, at least"
+    panel.loglog(list(floors), list(floors.values()), color=colour[PRINTED], label=label)
+    claims = {REPAIRED: ("-", 4, "the repair, at most"), PRINTED: (":", 2, "Theorem 3.4's bound")}
+    for name, (style, width, label) in claims.items():
+        limits = [_tuned_bound(market, name, T) for T in BOUNDED_HORIZONS]
+        panel.loglog(BOUNDED_HORIZONS, limits, style, lw=width, color=colour[name], label=label)
+    panel.set(xlabel="rounds T", ylabel="expected regret")
+    for axis in (panel.xaxis, panel.yaxis):
+        axis.set_major_formatter(lambda number, _: _power_of_ten(number))
+    panel.minorticks_off()
+    return panel
 
 
 def linear_regret() -> Plot:
-    case, names = read(TWO_CONTEXTS), [PRINTED, REPAIRED]
-    runs = [simulate(case.scenario(horizon), names, seeds=1) for horizon in LONG_HORIZONS]
-    figure, (total, per_round) = new_figure(2)
-    for name, colour in colours(names).items():
-        regrets = np.array([run.summary(name).regret for run in runs])
-        total.loglog(LONG_HORIZONS, regrets, "o-", color=colour, label=name)
-        per_round.semilogx(LONG_HORIZONS, regrets / LONG_HORIZONS, "o-", color=colour, label=name)
-        label = "the bound that Theorem 3.4 claims" if name == PRINTED else "the repair's bound"
-        limits = np.array([run.summary(name).bound for run in runs])
-        total.loglog(LONG_HORIZONS, limits, ":" if name == PRINTED else "--", c=colour, label=label)
-    lasting, _ = lasting_regret(case)
-    per_round.axhline(lasting, color=NEUTRAL, linestyle="--", label="always the wrong bid")
-    total.set(title="Regret", xlabel="horizon T")
-    per_round.set(title="Regret per round", xlabel="horizon T", ylim=(0, lasting * 1.1))
-    total.legend(fontsize="small")
-    per_round.legend(fontsize="small", loc="lower left")
-    printed, repaired = map(runs[-1].summary, names)
+    runs = lesson.both_learners(read(TWO_CONTEXTS), lesson.HORIZONS)
+    printed, repaired = map(runs[-1].summary, (PRINTED, REPAIRED))
     caption = (
-        "The same instance. Each dot is one random run, with rates tuned to its horizon. After "
-        f"{LONG_HORIZONS[-1]:,} rounds the printed learner's regret is {printed.regret:,.0f}, "
-        f"where its proof allows {printed.bound:,.0f}. The repair's is {repaired.regret:,.0f}."
+        f"{_two_contexts()} Each dot is one random run, with rates tuned to its length. After "
+        f"{lesson.HORIZONS[-1]:,} rounds the printed learner's regret is {printed.regret:,.0f}, "
+        f"and the repair's is {repaired.regret:,.0f}. From a million rounds on, what the printed "
+        "learner must lose is above what Theorem 3.4 allows it, and the gap keeps growing. "
+        "docs/repair.md proves that lower bound and the repair's upper one."
     )
-    return Plot("Theorem 3.4 fails, and the repair does not", figure, caption, "theorem-3.4")
+    title, panels = (
+        "Theorem 3.4 fails, and the repair does not",
+        [_regret_per_round(), regret_bounds()],
+    )
+    return _plot("regret", title, panels, caption, "theorem-3.4")
+
+
+def _power_of_ten(number: float) -> str:
+    return "10" + str(round(np.log10(number))).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
+
+
+def _simulated(run: Simulation, draw: Callable[[Axes, Simulation], None]) -> Axes:
+    panel = _panel("")
+    for name, colour in colours(run.runs).items():
+        panel.plot([], [], color=colour, label=NAMES[name])
+    figures.draw_panel(panel, run, draw)
+    panel.yaxis.set_major_formatter("{x:,g}")
+    return panel
+
+
+def _setting(run: Simulation) -> str:
+    market = run.scenario.market
+    return (
+        f"You want {market.demand} of {counted(market.supply, 'unit')}, the tick is "
+        f"{show(market.tick)}, and rivals bid at random. A line is the mean of "
+        f"{counted(len(run.seeds), 'run')}, and its band spans them."
+    )
 
 
 def bounds() -> Plot:
-    run = simulate("steady", ["full", KNOWN, REPAIRED], horizon=HORIZON, market=Market(1, 2, 0.2))
+    names, market = ["full", KNOWN, REPAIRED], Market(1, 2, 0.2)
+    run = simulate("steady", names, horizon=HORIZON, market=market, seeds=SEEDS)
     ends = (
-        f"{s.learner} {s.regret:,.0f} against {s.bound:,.0f}" for s in map(run.summary, run.runs)
+        f"{NAMES[s.learner]} {s.regret:,.0f} against {s.bound:,.0f}"
+        for s in map(run.summary, names)
     )
     caption = (
-        "Rivals bid at random. The learner full sees their bids. The other two see only what they "
-        "won: bandit-known is told the chances of the contexts, and bandit-unknown is the repair. "
-        "A line is the mean over the seeds, and its band spans them. The "
-        f"bounds are for the worst rivals, and are loose here. At the end: {'; '.join(ends)}."
+        f"{_setting(run)} With full information you see the rivals' bids (Theorem 3.2). The other "
+        "two learners see only what they won, and one is told the chances of the contexts (Theorem "
+        f"3.3). The bounds are for the worst rivals, and loose here. At the end: {'; '.join(ends)}."
     )
-    return Plot("Regret against the bounds", plot_regret(run), caption, "theorem-3.2-constants")
+    panels = [_simulated(run, draw) for draw in figures.REGRET_PANELS]
+    return _plot("bounds", "Regret against the bounds", panels, caption, "theorem-3.2")
 
 
 def pacing() -> Plot:
-    run = simulate("steady-budget", ["full", REPAIRED], horizon=HORIZON)
+    run = simulate("steady-budget", ["full", REPAIRED], horizon=HORIZON, seeds=SEEDS)
     most = max(run.summary(name).max_spend for name in run.runs)
     caption = (
-        "λ rises while a learner spends above the even pace, and makes high bids look worse. That "
-        "paces the learner full. In a market this large, bandit-unknown is still exploring: its λ "
-        "sits at the cap of 1/ρ, and only the stop keeps its budget. The most that any "
-        f"run spent is {show(most)} of {show(run.scenario.total_budget)}."
+        f"{_setting(run)} In Algorithm 2, λ rises while a learner spends above the even pace, and "
+        "makes high bids look worse. That paces the learner with full information. In a market "
+        "this large the repair is still exploring: its λ sits at the cap of 1/ρ, and only the stop "
+        f"keeps its budget. The most that any run spent is {show(most)} of "
+        f"{show(run.scenario.total_budget)}."
     )
-    return Plot("Spend and λ", plot_budget(run), caption, "algorithm-2")
+    panels = [_simulated(run, draw) for draw in figures.BUDGET_PANELS]
+    return _plot("pacing", "Pacing a budget", panels, caption, "algorithm-2")

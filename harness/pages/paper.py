@@ -1,48 +1,90 @@
-"""The report on the paper: figures, errata, lessons and the ledger."""
+"""The report on the paper: an opening, a playground, figures, lessons, errata and the ledger."""
 
+import base64
+import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
+from markupsafe import Markup
+
+from paybid.harness import ledger_text
 from paybid.harness.lessons import notation, relations
 from paybid.harness.lessons.blocks import Block, has_failed
 from paybid.harness.lessons.catalog import LESSONS, lesson_on
-from paybid.harness.pages import dependencies, figures
-from paybid.harness.pages.rendering import render
+from paybid.harness.pages import auction, dependencies, figures, prose
+from paybid.harness.pages.rendering import FOLDER, render
 from paybid.proofs_checks.engine.ledger import Row
 from paybid.proofs_checks.pages import ERRATUM_KINDS, KINDS, VERDICTS
 from paybid.spec.statements import errata, errata_on
 
 FAILED = "Its checks did not come out as recorded, in this run."
+# bidder.js and repair.md are links into docs/, so that each is written once. A wheel has copies.
+SCRIPTS = ("bidder.js", "navigation.js", "playground.js")
+REPAIR = "repair.md"
+
+
+def _main_results(rows: Mapping[str, Row]) -> Iterator[Row]:
+    """The paper's theorems, each followed by what we put in its place."""
+    for row in rows.values():
+        if row.statement.gist and not row.statement.ours:
+            yield row
+            yield from (
+                rows[name] for name in row.statement.survives_as if rows[name].statement.gist
+            )
 
 
 class PaperPage:
-    """`rows` is the whole ledger. `failures` names the statements and lessons that failed."""
+    """Exhaust `prepare()` first. Then give the other methods the whole ledger."""
 
-    def __init__(self, rows: Sequence[Row]) -> None:
-        self.rows = rows
-        self.lessons: dict[str, list[Block]] = {lesson.id: lesson.blocks() for lesson in LESSONS}
-        self.failures = [row.statement.id for row in rows if row.verdict == "failed"] + [
+    def __init__(self) -> None:
+        self.lessons: dict[str, list[Block]] = {}
+        self.plots: list[figures.Plot] = []
+
+    def prepare(self) -> Iterator[None]:
+        """Work one lesson or draw one figure at each step. None of them needs the checks."""
+        for lesson in LESSONS:
+            self.lessons[lesson.id] = lesson.blocks()
+            yield
+        for plot in figures.plots():
+            self.plots.append(plot)
+            yield
+
+    def failures(self, rows: Sequence[Row]) -> list[str]:
+        return [row.statement.id for row in rows if row.verdict == "failed"] + [
             f"the lesson on {name}" for name, blocks in self.lessons.items() if has_failed(blocks)
         ]
 
-    def html(self) -> str:
-        verdicts = {row.statement.id: row.verdict for row in self.rows}
+    def html(self, rows: Sequence[Row]) -> str:
+        by_id = {row.statement.id: row for row in rows}
+        verdicts = {name: row.verdict for name, row in by_id.items()}
+        evidence = [item for row in rows for item in row.evidence]
+        script = "\n".join((FOLDER / name).read_text("utf-8") for name in SCRIPTS)
         return render(
             "paper.html",
-            rows=self.rows,
-            failures=self.failures,
+            rows=rows,
+            results=_main_results(by_id),
+            failures=self.failures(rows),
             verdicts=verdicts,
             tally=Counter(verdicts.values()),
             meanings=VERDICTS | ({"failed": FAILED} if "failed" in verdicts.values() else {}),
             kinds=KINDS,
-            checks=Counter(item.kind for item in {e for row in self.rows for e in row.evidence}),
+            provers=ledger_text.PROVERS,
+            strongest=partial(ledger_text.strongest, by_id=by_id),
+            checks=len({item.check for item in evidence if not item.formal}),
+            theorems=len({item.check for item in evidence if item.formal}),
+            auction=auction.example_1(),
             errata=errata().values(),
             errata_on=errata_on,
             erratum_kinds=ERRATUM_KINDS,
             lessons=[(lesson, self.lessons[lesson.id]) for lesson in LESSONS],
             lesson_on=lesson_on,
-            plots=figures.plots(),
+            plots=self.plots,
+            regret_panel=figures.opening_regret(),
             drawing=dependencies.draw(verdicts),
-            symbols=notation.SYMBOLS,
+            repair=prose.from_markdown((FOLDER / REPAIR).read_text("utf-8")),
+            all_symbols=notation.SYMBOLS,
             relations=relations,
+            script=Markup(script),
+            script_hash=Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()),
         )

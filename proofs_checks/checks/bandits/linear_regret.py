@@ -17,17 +17,24 @@ MARKET = Market(1, 1, "1/2")
 REFUTED = ["theorem-3.4", "theorem-d.2"]
 
 
+def least_regret(horizon: int) -> float:
+    """The lower bound of docs/repair.md on the printed learner's expected regret."""
+    learner = reference.make_learner(MARKET, PRINTED, horizon=horizon)
+    eta, delta = float(learner.settings.eta), float(learner.settings.delta)
+    zero, half, _ = (e for e in edge_moments(learner, TWO_VALUES, [1]) if e.values[0] == 1)
+    drift = float(zero.mean - half.mean)
+    assert drift == 1 / 8 > delta
+    best_rounds = delta * horizon + 1 / (eta * (drift - delta))
+    return float(Game(MARKET, TWO_VALUES, [(1,)]).optimum()) * (horizon - best_rounds)
+
+
 @counterexample(REFUTED, f"{TWO_VALUES_SCOPE}, default rates; a bound on the exact expectation")
 def printed_expected_regret_is_linear() -> str:
     findings, ratios = [], []
     for horizon in (10**6, 10**9, 10**12):
         learner = reference.make_learner(MARKET, PRINTED, horizon=horizon)
         eta, delta = float(learner.settings.eta), float(learner.settings.delta)
-        zero, half, _ = (e for e in edge_moments(learner, TWO_VALUES, [1]) if e.values[0] == 1)
-        drift = float(zero.mean - half.mean)
-        assert drift == 1 / 8 > delta
-        best_rounds = delta * horizon + 1 / (eta * (drift - delta))
-        least = float(Game(MARKET, TWO_VALUES, [(1,)]).optimum()) * (horizon - best_rounds)
+        least = least_regret(horizon)
         bounds = HedgeBounds(
             rates.log_bid_vectors(MARKET), 1, 1, horizon, eta, eta * horizon, delta
         )

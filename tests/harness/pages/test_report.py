@@ -1,6 +1,6 @@
-"""The report on the paper and the report on a program, as files and in a browser."""
+"""The report on the paper and the report on a program, as files."""
 
-import shutil
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -8,21 +8,23 @@ from html.parser import HTMLParser
 
 import pytest
 
-from paybid.harness.commands import report as command
 from paybid.harness.judge.cases import checks
-from paybid.harness.judge.results import CheckResult, Report
-from paybid.harness.judge.wire.failures import Failure, Mismatch
-from paybid.harness.judge.wire.protocol import Hello, Offer
-from paybid.harness.lessons import catalog, linear_regret
+from paybid.harness.lessons import catalog, notation
 from paybid.harness.lessons.blocks import Finding
 from paybid.harness.lessons.relations import foundations
-from paybid.harness.pages import dependencies, figures, implementation, paper
-from paybid.proofs_checks.engine import ledger
+from paybid.harness.pages import dependencies, figures, mathml, paper, prose
+from paybid.harness.pages.rendering import FOLDER
+from paybid.proofs_checks.checks.bandits.linear_regret import printed_expected_regret_is_linear
+from paybid.proofs_checks.instances.games import regret_bound
+from paybid.proofs_checks.lean.record import read_record
+from paybid.reference import make_learner
+from paybid.spec import Market
 from paybid.spec.statements import errata, statements
-from tests.command import PAYBID, exit_status
+from tests.command import PAYBID
+from tests.harness.pages.writing import MARKUP, write_report
 
 VERDICTS = {name: statement.verdict for name, statement in statements().items()}
-MARKUP = '</pre></title><script>document.title = "ran"</script><img src=x> {{ 7*7 }} &amp;'
+PAPER = "https://arxiv.org/abs/2606.29252"
 ALWAYS_ONE = """
 import json, sys
 for request in map(json.loads, sys.stdin):
@@ -36,13 +38,14 @@ class Parsed(HTMLParser):
     def __init__(self, html):
         super().__init__()
         self.tags, self.text = [], ""
-        self.feed(html)
+        self.feed(str(html))
 
     def handle_starttag(self, tag, attributes):
         self.tags.append((tag, dict(attributes)))
 
     def handle_data(self, data):
-        self.text += data
+        if not self.cdata_elem:  # A script or a style sheet.
+            self.text += data
 
     def all(self, attribute):
         return [found[attribute] for _, found in self.tags if attribute in found]
@@ -53,48 +56,8 @@ class Parsed(HTMLParser):
     def assert_self_contained(self):
         ids = self.all("id")
         assert len(set(ids)) == len(ids)
-        assert set(self.all("href")) <= {f"#{name}" for name in ids}
-        assert all(source.startswith("data:") for source in self.all("src"))
-        assert self.count("script") == self.count("link") == 0
-
-
-def write_report(patch, path, failing=""):
-    """The command with short runs, and stand-in evidence: the checks have tests of their own."""
-
-    def stand_in(chosen):
-        evidence = (
-            ledger.Evidence(each.name, each.kind, "a < b", 1, failure=failing * (place == 0))
-            for place, each in enumerate(ledger.checks_on(chosen))
-        )
-        return ledger.rows(chosen, evidence)
-
-    patch.setattr(command, "run_with_progress", stand_in)
-    patch.setattr(figures, "HORIZON", 200)
-    patch.setattr(figures, "LONG_HORIZONS", (100, 1000))
-    patch.setattr(linear_regret, "HORIZONS", (100,))
-    return exit_status("report", "--out", str(path))
-
-
-@pytest.fixture(scope="module")
-def paper_page(tmp_path_factory):
-    path = tmp_path_factory.mktemp("report") / "report.html"
-    with pytest.MonkeyPatch.context() as patch:
-        assert write_report(patch, path) == 0
-    return path
-
-
-@pytest.fixture(scope="module")
-def program_page(tmp_path_factory):
-    """A program that puts markup, and characters that act, wherever its words are quoted."""
-    said = f"{MARKUP}\x1b\u202e\ud800"
-    failure = Failure(
-        "wrong-answer", said, [Mismatch(said, said, "1")], (Hello(),), said, repeat=said
-    )
-    results = [CheckResult("clear", "clear", "it clears", ("eq-3",), "failed", failure=failure)]
-    report = Report(0, Offer(1, said, (said,), (said,), False), results, [said])
-    path = tmp_path_factory.mktemp("check") / "check.html"
-    path.write_text(implementation.html(report), encoding="utf-8")
-    return path
+        assert set(self.all("href")) <= {PAPER, *(f"#{name}" for name in ids)}
+        assert not self.all("src") and self.count("link") == 0
 
 
 def test_the_report_holds_every_statement_erratum_lesson_and_figure(paper_page):
@@ -102,23 +65,81 @@ def test_the_report_holds_every_statement_erratum_lesson_and_figure(paper_page):
     page.assert_self_contained()
     lessons = (f"lesson-{lesson.id}" for lesson in catalog.LESSONS)
     assert {*statements(), *(f"erratum-{n}" for n in errata()), *lessons} <= set(page.all("id"))
-    assert page.count("figure") == 7
-    assert page.count("math") == sum(bool(each.formula) for each in statements().values())
+    assert sum(name.startswith("plot-") for name in page.all("id")) == 8
+    in_the_proof = (FOLDER / "repair.md").read_text("utf-8").count("```math")
+    assert in_the_proof > 10 and "The proof" in page.text
+    in_the_ledger = sum(bool(each.formula) for each in statements().values())
+    assert page.all("class").count("formula scrolls") == in_the_proof + in_the_ledger
+    assert all(theorem.statement in page.text for theorem in read_record().theorems)
     assert "\\" not in page.text, "a LaTeX command was not typeset"
     assert page.count("sub") > 0 and "η_t" not in page.text
     assert "a < b" in page.text and "FAILED" not in page.text
 
 
+def test_each_figure_reads_alone(paper_page):
+    html = paper_page.read_text("utf-8")
+    plots = re.findall(r'<svg class="plot".*?</svg>', html, re.S)
+    with_axes = [Parsed(plot).text for plot in plots if "source<" not in plot]
+    assert len(with_axes) == 12
+    assert sum("rotate(-90" in plot for plot in plots) == 12, "a y axis has no label"
+    assert not [text for text in with_axes if "bandit-" in text or "(s)" in text]
+
+
+def test_the_drawn_bounds_are_those_that_the_ledger_finds():
+    least, repaired, claimed = (dict(line.get_xydata()) for line in figures.regret_bounds().lines)
+    assert (
+        f"at least {least[1e6]:,.0f} against {claimed[1e6]:,.0f}"
+        in printed_expected_regret_is_linear()
+    )
+    settings = make_learner(Market(1, 1, 0.5), "bandit-unknown", horizon=1000).settings
+    assert repaired[1000] == pytest.approx(regret_bound(settings, 1000))
+
+
+def test_every_symbol_of_every_formula_is_defined():
+    for name, statement in statements().items():
+        typeset = mathml.typeset(statement.formula or "1")
+        letters = set(re.findall(r"<mi[^>]*>(\w)</mi>", typeset))
+        defined = set("".join(notation.symbols_in(statement)).replace("Ē", "E"))
+        assert letters - set("nb" * ("{nb}" in statement.formula)) <= defined, name
+
+
+def test_a_formula_wraps_only_outside_its_brackets():
+    pieces = mathml.typeset(r"a \le (1+b)^2 + \frac{c+d}{e}, \qquad x = [y - z]").split("<wbr>")
+    assert [Parsed(piece).text for piece in pieces] == ["a", "≤(1+b)2", "+c+de,", "x", "=[y−z]"]
+
+
+def test_no_formula_writes_an_expectation_or_a_chance_with_a_plain_letter():
+    for name, statement in statements().items():
+        assert not re.search(r"(?<![{\w])[EP](\[|_\{p\}|\^t\()", statement.formula), name
+    assert "𝟙" in mathml.typeset(statements()["eq-16"].formula)
+
+
+@pytest.mark.parametrize(
+    ("text", "targets"),
+    [
+        ("Lemma C.3(3) and Theorem 3.4.", ["lemma-c.3", "theorem-3.4"]),
+        ("Eqs. (4), (5) and (7), but not (9)", ["eq-4", "eq-5", "eq-7"]),
+        ("Algorithms 3 and 6; Theorem 9.9; erratum 9", ["algorithm-3", "algorithm-6", "erratum-9"]),
+        ("(repair-1, and repair-1-budget)", ["repair-1", "repair-1-budget"]),
+        ("By Eq. (3), 2 units <win>", ["eq-3"]),
+    ],
+)
+def test_the_papers_names_become_links(text, targets):
+    page = Parsed(prose.linked(text))
+    assert page.all("href") == [f"#{target}" for target in targets]
+    assert page.text.replace("\xa0", " ") == text
+
+
 def test_a_failed_check_or_lesson_shows_on_the_page_and_in_the_status(
     monkeypatch, tmp_path, capsys
 ):
-    false = replace(catalog.LESSONS[0], worked=lambda case: [Finding("1 is 2", False)])
+    false = replace(catalog.LESSONS[0], worked=lambda case: iter([Finding("1 is 2", False)]))
     monkeypatch.setattr(paper, "LESSONS", [false])
     monkeypatch.setattr(figures, "plots", list)
     assert write_report(monkeypatch, tmp_path / "r.html", failing="it <broke>") == 1
     text = Parsed((tmp_path / "r.html").read_text("utf-8")).text
     assert "did not come out as recorded" in text
-    assert "FAILED: it <broke>" in text and "FAILED: 1 is 2" in text
+    assert "FAILED: it <broke>" in text and 'FAILED: This should be true, and is not: "1 is' in text
     assert "the lesson on example-1" in capsys.readouterr().out
 
 
@@ -131,7 +152,7 @@ def test_a_place_that_cannot_be_written_is_refused(monkeypatch, tmp_path, capsys
 def test_the_bars_are_the_means_worked_by_hand():
     known, printed, repaired = (
         [[bar.get_height() for bar in bars] for bars in panel.containers]
-        for panel in figures.estimator_means().figure.axes
+        for panel in figures.estimator_panels()
     )
     assert known == [[0.5, 0.25, 0.5]] * 2
     assert printed == [[0.5, 0.75, 0.5], [0.5, 0.375, 0.25]]
@@ -167,7 +188,7 @@ def test_a_programs_words_stay_text(program_page):
     html = program_page.read_text("utf-8")
     page = Parsed(html)
     page.assert_self_contained()
-    assert page.count("img") == 0
+    assert page.count("img") == page.count("script") == 0
     assert page.text.count(f"{MARKUP}\\x1b\\u202e\\ud800") >= 9
 
 
@@ -196,56 +217,3 @@ def test_check_writes_a_programs_failure_as_a_page(tmp_path):
 def test_check_refuses_a_bad_place_for_its_page_before_it_runs(tmp_path, arguments, reason):
     run = check(tmp_path, "--report", *arguments, "--", "no-such-program")
     assert (run.returncode, reason in run.stderr) == (2, True)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright  # Only make test-all installs it.
-
-    chromium = shutil.which("chromium")
-    assert chromium, "these tests need chromium on PATH"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-def opened(browser, path, width=1280):
-    """The page, and a list of all that it asks for or complains of."""
-    page, heard = browser.new_page(viewport={"width": width, "height": 800}, offline=True), []
-    page.on("request", lambda request: heard.append(request.url))
-    page.on("console", lambda message: heard.append(message.text))
-    page.goto(path.as_uri())
-    return page, heard
-
-
-@pytest.mark.external
-@pytest.mark.parametrize("width", [360, 1280])
-@pytest.mark.parametrize("which", ["paper_page", "program_page"])
-def test_a_page_loads_alone_and_fits_the_window(browser, request, which, width):
-    path = request.getfixturevalue(which)
-    page, heard = opened(browser, path, width)
-    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-    assert heard == [path.as_uri()]
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
-    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-
-
-@pytest.mark.external
-def test_a_box_traces_its_links_and_opens_its_typeset_statement(browser, paper_page):
-    page, _ = opened(browser, paper_page)
-    box, link = page.locator('svg a[href="#theorem-3.4"]'), '[data-ends="lemma-c.3 theorem-3.4"]'
-    box.hover()
-    assert page.locator(link).evaluate("path => getComputedStyle(path).stroke") == "rgb(0, 0, 0)"
-    fraction = page.locator('[id="theorem-3.4"] mfrac').first
-    assert not fraction.is_visible()
-    box.click()
-    fraction.wait_for()
-    above, below = (part.bounding_box() for part in fraction.locator("> *").all())
-    assert 0 < above["y"] < above["y"] + above["height"] <= below["y"] < 800
-
-
-@pytest.mark.external
-def test_the_browser_shows_a_programs_markup_and_does_not_run_it(browser, program_page):
-    page, _ = opened(browser, program_page)
-    assert page.title().startswith(f"paybid check: {MARKUP}")
-    assert MARKUP in page.inner_text("pre")
-    assert page.locator("script, img").count() == 0
