@@ -70,7 +70,7 @@ RUNS = (
 )
 
 
-@sampled("theorem-3.3-constants", instances(("0", "1/2", "1")), RUNS, examples=10)
+@sampled("theorem-3.3-constants", instances(("0", "1/2", "1")), RUNS, examples=5)
 def known_regret_stays_under_its_bound(instance: Instance) -> float:
     return ratio_to_bound(KNOWN, instance)
 

@@ -17,7 +17,7 @@ from paybid.spec import formulas, rates
 BOTH = ["repair-1", "repair-1-budget"]
 
 
-@by_z3("all values and bids, M ≤ {size}", step=BOTH, size=(5, 12))
+@by_z3("all values and bids, M ≤ {size}", step=BOTH, size=(3, 12))
 def pair_is_on_a_strategy_exactly_when_playable(size: int) -> Iterator[Implication]:
     """Step 1."""
     for demand in range(1, size + 1):

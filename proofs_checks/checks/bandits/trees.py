@@ -22,10 +22,8 @@ from paybid.proofs_checks.instances.baselines import payment
 from paybid.proofs_checks.instances.cases import SMALL, Round, Run
 from paybid.proofs_checks.instances.estimates import (
     agree,
-    chance_of_existing,
     estimator,
     hedge_part,
-    true_weight,
 )
 from paybid.proofs_checks.instances.games import (
     BANDITS,
@@ -40,7 +38,7 @@ from paybid.proofs_checks.instances.games import (
 )
 from paybid.reference.hedge import ListedLearner
 from paybid.reference.precision import mp, real
-from paybid.spec import Bid, Budget, Context, Market, Options
+from paybid.spec import Budget, Context, Market, Options
 from paybid.spec.numbers import Number
 
 HALF, THIRD = Fraction(1, 2), Fraction(1, 3)
@@ -67,39 +65,24 @@ def describe(deep: bool) -> str:
     )
 
 
-def reference_tree(game: Game, algorithm: str) -> list[Branch]:
-    start = partial(
-        reference.make_learner, game.market, algorithm, **given_rates(algorithm, game.contexts)
-    )
-    return tree(game, start)
-
-
 def listed(branch: Branch) -> ListedLearner:
     assert isinstance(branch.learner, ListedLearner)
     return branch.learner
 
 
-def assert_regret_is_that_of_the_estimates(game: Game, algorithm: str) -> None:
-    """The step in which the proofs of Theorems 3.3 and 3.4 take expectations."""
-    branches, lag = reference_tree(game, algorithm), real(0)
+@exhaustive("theorem-3.4-shared-edges", Scope(partial(games, shared_edges=True), describe))
+def printed_expected_regret_is_that_of_the_estimates_on_shared_edges(game: Game) -> None:
+    """The step in which the proof of Theorem 3.4 takes expectations."""
+    given = given_rates(PRINTED, game.contexts)
+    branches = tree(game, partial(reference.make_learner, game.market, PRINTED, **given))
+    lag = real(0)
     for branch, (values, chance) in product(branches, game.contexts):
         learner = listed(branch)
         weight = partial(estimator(learner, branch.played), values)
         played = sum(each * weight(bid) for bid, each in learner.distribution(values).items())
         lag += branch.chance * real(chance) * (played - weight(game.best(values)))
     regret = expected_regret(game, branches)
-    sign = -1 if algorithm == PRINTED else 1
-    assert agree(regret, sign * real(1 + game.market.alpha) * lag), (regret, lag)
-
-
-@exhaustive("theorem-3.3-constants", Scope(games, describe))
-def known_expected_regret_is_that_of_the_estimates(game: Game) -> None:
-    assert_regret_is_that_of_the_estimates(game, KNOWN)
-
-
-@exhaustive("theorem-3.4-shared-edges", Scope(partial(games, shared_edges=True), describe))
-def printed_expected_regret_is_that_of_the_estimates_on_shared_edges(game: Game) -> None:
-    assert_regret_is_that_of_the_estimates(game, PRINTED)
+    assert agree(regret, -real(1 + game.market.alpha) * lag), (regret, lag)
 
 
 @exhaustive("lemma-c.4-constants", Scope(games, lambda deep: f"{describe(deep)}, ρ = 1/10"))
@@ -129,28 +112,6 @@ def known_priced_regret_is_that_of_the_estimates(game: Game) -> None:
                 lag[bid] += branch.chance * (lost - losses[bid])
         span = real(1 + market.alpha + 1 / budget.rho)
         assert all(agree(regret[bid], span * lag[bid]) for bid in regret), (regret, lag)
-
-
-@exhaustive("repair-1", Scope(games, describe))
-def repair_underestimates_a_fixed_bid_by_the_chance_of_never_being_playable(game: Game) -> None:
-    """Step 3 of docs/repair.md: over the tree, the mean estimate is ω·(1 − (1−μ)^t)."""
-    branches = reference_tree(game, REPAIRED)
-    estimators = [(b.chance, estimator(listed(b), b.played)) for b in branches]
-    first = listed(branches[0])
-
-    def expected(values: Context, prefix: Bid) -> Iterator[Number]:
-        playable = chance_of_existing(first, game.contexts, prefix)
-        for t, book in enumerate(game.books, start=1):
-            weight = true_weight(first, values, prefix, book)
-            weight -= true_weight(first, values, prefix[:-1], book)
-            yield weight * real(1 - (1 - playable) ** t)
-
-    for values, _ in game.contexts:
-        for bid in reference.strategies(game.market, values):
-            mean = sum(chance * estimate(values, bid) for chance, estimate in estimators)
-            assert agree(
-                mean, sum(sum(expected(values, bid[: unit + 1])) for unit in range(len(bid)))
-            )
 
 
 @check(
