@@ -136,7 +136,9 @@ class Full {
   policy(values) {
     const nodes = dag(this.market, this.stopped() ? values.map(() => 0) : values);
     fold(nodes, 0, (edges, logGammas) => {
-      const scores = edges.map((edge, at) => logGammas[at] - this.rate() * this.weight(edge, values));
+      const scores = edges.map(
+        (edge, at) => logGammas[at] - this.rate() * this.weight(edge, values),
+      );
       const peak = Math.max(...scores);
       const logGamma = peak + Math.log(sum(scores.map((score) => Math.exp(score - peak))));
       edges.forEach((edge, at) => (edge.chance = Math.exp(scores[at] - logGamma)));
@@ -252,7 +254,9 @@ class Repaired extends Bandit {
   playableRounds = new Map();
 
   explored = (nodes) => {
-    const pairs = new Map(nodes.flatMap((node) => node.edges).map((edge) => [this.key(edge), edge]));
+    const pairs = new Map(
+      nodes.flatMap((node) => node.edges).map((edge) => [this.key(edge), edge]),
+    );
     return [...pairs.values()].map(({ unit, price }) => this.padded(list(unit + 1, () => price)));
   };
 

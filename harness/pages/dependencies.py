@@ -10,10 +10,11 @@ from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
 
+from paybid.harness.lessons.notation import paper_name
 from paybid.harness.lessons.relations import foundations
 from paybid.proofs_checks.engine.ledger import LEADING
 
-BOX_HEIGHT, GAP, COLUMN_GAP, LETTER_WIDTH = 22, 20, 42, 6.3
+BOX_HEIGHT, GAP, COLUMN_GAP, LETTER_WIDTH = 22, 20, 42, 5.9
 SWEEPS = 12
 UNSOUND = ("refuted", "failed")
 Slot = str | tuple[str, int]
@@ -92,7 +93,7 @@ def draw(verdicts: Mapping[str, str]) -> Drawing:
     spans: dict[Slot, tuple[float, float]] = {}
     left = 2.0
     for slots in columns:
-        width = 14 + LETTER_WIDTH * max(len(slot) for slot in slots if isinstance(slot, str))
+        width = 14 + LETTER_WIDTH * max(len(paper_name(s)) for s in slots if isinstance(s, str))
         spans |= dict.fromkeys(slots, (left, left + width))
         left += width + COLUMN_GAP
     boxes = [

@@ -20,6 +20,11 @@ def typeset(latex: str) -> Markup:
     known = re.sub(r"\\mathrm\{(\w{3,})\}", r"\\text{\1}", known)  # Or OPT is three symbols.
     known = re.sub(r"\\(epsilon|phi)(?![a-z])", r"\\var\1", known)  # As the prose writes them.
     [row] = ElementTree.fromstring(convert(known, xmlns="", display="block"))
+    for part in row.iter():
+        if part.text == "/":
+            part.attrib |= {"lspace": "0", "rspace": "0"}
+        elif part.text in ("log", "exp"):
+            part.set("style", "padding-inline: 0.15em")
     pieces = (ElementTree.tostring(piece, "unicode", method="html") for piece in _pieces(row))
     return Markup(f'<div class="formula scrolls">{"<wbr>".join(pieces)}</div>')
 

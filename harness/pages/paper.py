@@ -20,7 +20,7 @@ from paybid.spec.statements import errata, errata_on
 
 FAILED = "Its checks did not come out as recorded, in this run."
 # bidder.js and repair.md are links into docs/, so that each is written once. A wheel has copies.
-SCRIPTS = ("bidder.js", "navigation.js", "playground.js")
+SCRIPTS = ("bidder.js", "navigation.js", "display.js", "playground.js", "bias.js")
 REPAIR = "repair.md"
 
 

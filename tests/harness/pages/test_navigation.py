@@ -38,6 +38,7 @@ def test_the_search_knows_the_papers_names(visit, paper_page):
         "Equation 3": {"eq-3"},
         "Eq. (30)": {"eq-30"},
         "Thm 3.4": {name for name in statements() if name.startswith("theorem-3.4")},
+        "erratum 9": set(errata()[9].statements),
         "constructor <b>": set(),
         "": set(statements()),
     }.items():

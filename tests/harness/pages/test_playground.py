@@ -125,6 +125,8 @@ def assert_pushing(page, case, round_number, eta):
 def test_the_graph_and_the_chances_follow_every_control(visit, paper_page):
     page = visit(paper_page)
     assert assert_paths(page, OPENING) and assert_pushing(page, OPENING, 1, 4)
+    page.select_option("#units", "1")
+    assert_paths(page, example(values="0.55", tick="0.2", alpha="1", rivals="0.2 0.4 0.2"))
     page.fill("#round", "7")
     for case in (
         example(values="0.6,0.3,0.3", tick="0.1", alpha="0.35", rivals="0.3,0.1 0.5,0.4,0.4,0.2"),
