@@ -21,6 +21,7 @@ def _seconds(text: str) -> float:
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("paybid")
     group.addoption("--paybid-seed", type=int, metavar="N", help="the seed of paybid's checks")
+    group.addoption("--paybid-deep", action="store_true", help="try more and larger cases")
     group.addoption(
         "--paybid-timeout", type=_seconds, metavar="SECONDS", help="how long a reply may take"
     )
@@ -48,6 +49,26 @@ def pytest_pycollect_makeitem(
     return item
 
 
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    """Say how far each program was tested. Reports carry that here from xdist's workers."""
+    tests: dict[str, list[str]] = {}
+    for outcome in ("passed", "failed", "skipped"):
+        for report in terminalreporter.getreports(outcome):
+            if reached := dict(getattr(report, "user_properties", ())).get("paybid"):
+                tests.setdefault(report.nodeid.partition("[")[0], []).append(reached)
+    for name, results in tests.items():
+        import msgspec
+
+        from paybid.harness.judge import text
+        from paybid.harness.judge.results import CheckResult
+
+        terminalreporter.write_sep("-", name)
+        for line in text.reach_lines(
+            [msgspec.json.decode(each, type=CheckResult) for each in results]
+        ):
+            terminalreporter.write_line(line)
+
+
 class CheckFailed(AssertionError):
     """The only error that an expected failure excuses."""
 
@@ -58,6 +79,8 @@ def check_tests(
     only: Iterable[str] = (),
     expected_failures: Mapping[str, str] | None = None,
     seed: int = 0,
+    quick: bool = False,
+    deep: bool = False,
     timeout: float = 30,
     save: str | PathLike[str] = "failures",
 ) -> Callable[..., None]:
@@ -66,13 +89,17 @@ def check_tests(
     `program` is a command (a list of words, a string or a path), a callable from a request to a
     reply, or a module or object with the interface of `paybid.optimized`.
     `expected_failures` maps checks to reasons. Such a check fails the run if it does not fail.
+    `quick` and `deep` are as `--quick` and `--deep` of `paybid check`.
     """
+    import msgspec
+    from msgspec.structs import replace
+
     from paybid.harness.judge import results, saved, text, verdicts
     from paybid.harness.judge.cases import checks
     from paybid.harness.judge.wire.session import Session
     from paybid.spec import InvalidInput
 
-    chosen = checks.select(only)
+    chosen, depth = checks.select(only), checks.depth_of(quick=quick, deep=deep)
     reasons: dict[checks.ProgramCheck, str] = {}
     for name, reason in (expected_failures or {}).items():
         if not isinstance(reason, str) or not reason.strip():
@@ -97,7 +124,11 @@ def check_tests(
             module.addfinalizer(session.restart)
         chosen_seed = seed if option("paybid_seed", None) is None else option("paybid_seed")
         seconds = verdicts.FIRST_SHRINK_SECONDS / (1 + request.session.testsfailed)
-        result = verdicts.run_check(session, check, chosen_seed, 0 if check in reasons else seconds)
+        seconds *= check not in reasons
+        chosen_depth = "deep" if option("paybid_deep", None) else depth
+        result = verdicts.run_check(session, check, chosen_seed, seconds, chosen_depth)
+        reached = msgspec.json.encode(replace(result, failure=None)).decode()
+        request.node.user_properties.append(("paybid", reached))
         if result.check == results.HELLO:  # No expected failure excuses it.
             pytest.fail(text.describe(result), pytrace=False)
         if result.failure:
@@ -110,7 +141,7 @@ def check_tests(
                 pytest.fail(gap, pytrace=False)
             if check in reasons:
                 pytest.fail(f"expected to fail, but {text.describe(result)}", pytrace=False)
-            if all(checks.missing(each, session.offer) for each in chosen):
+            if all(checks.missing(each, session.offer, chosen_depth) for each in chosen):
                 pytest.fail(f"nothing could be checked: {result.reason}", pytrace=False)
             pytest.skip(f"not checked: {result.reason}")
 

@@ -1,9 +1,11 @@
 """Reading one number exactly. A float means its shortest decimal: 0.1 is one tenth."""
 
+import math
 from array import array
 from collections.abc import Collection
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from numbers import Rational, Real
 from reprlib import repr as brief
 from typing import Any, SupportsFloat
@@ -47,10 +49,17 @@ def as_array(items: object, field: str) -> Any:
     return np.asarray(items)
 
 
+@lru_cache(maxsize=2**14)  # Values come again and again, and reading one takes microseconds.
+def _shortest_decimal(number: float) -> Fraction:
+    return Fraction(Decimal(repr(number)))
+
+
 def exact(number: object, field: str = "number") -> Fraction:
     """A Fraction, Decimal, string, integer or float (numpy's too) as a fraction."""
     if type(number) is Fraction:
         return number
+    if type(number) is float and math.isfinite(number):
+        return _shortest_decimal(number)
     if not isinstance(number, Real | Decimal | str):
         held = as_array(number, field)
         if isinstance(held, list | tuple) or getattr(held, "shape", None):

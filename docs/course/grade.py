@@ -34,7 +34,7 @@ HINTS = {
 
 def check_bidder(exercise, bidder):
     """What to show, and the exit status."""
-    command = ["paybid", "check", "-x", "--only", exercise]
+    command = ["paybid", "check", "-x", "--quick", "--only", exercise]
     try:
         check = subprocess.run(
             [*command, "--", sys.executable, bidder], capture_output=True, text=True

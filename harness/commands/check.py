@@ -38,9 +38,20 @@ def command(
     stop_at_first: Annotated[
         bool, Option("-x", "--exit-first", help="Stop at the first failure.")
     ] = False,
+    deep: Annotated[
+        bool, Option("--deep", help="Try more and larger cases, for about five minutes.")
+    ] = False,
+    quick: Annotated[
+        bool, Option("--quick", help="Leave out the cases at production size.")
+    ] = False,
     seed: Annotated[int, Option(help="Other seeds give other cases.")] = 0,
     timeout: Annotated[
-        float, Option(metavar="SECONDS", help="For each reply; four times that at scale.")
+        float,
+        Option(
+            metavar="SECONDS",
+            help="For each reply, and four times that in large cases. "
+            "Above 30, a slow program also gets more of those.",
+        ),
     ] = 30,
     case: Annotated[Path | None, Option(metavar="FILE", help="Repeat one saved failure.")] = None,
     save: Annotated[Path, Option(metavar="FOLDER", help="Where failing cases go.")] = Path(
@@ -69,6 +80,7 @@ def command(
 
     from paybid.harness.judge import saved, text, verdicts
     from paybid.harness.judge.cases import checks
+    from paybid.harness.judge.cases.ahead import Ahead
     from paybid.harness.judge.wire import programs
     from paybid.harness.judge.wire.session import Session
 
@@ -81,25 +93,26 @@ def command(
         raise InvalidInput("name one program: paybid check -- COMMAND, or --python module:object")
     if case and only:
         raise InvalidInput("--case repeats one case, so it cannot go with --only")
+    depth = checks.depth_of(quick=quick, deep=deep)
     check_outputs(json, page, reads=case)
     if page:  # Before the run, so that a missing extra does not waste it.
         from paybid.harness.pages import implementation
     program = programs.PythonCommand(python) if python else programs.Command(words or ())
-    failed: list[CheckResult] = []
+    findings: list[CheckResult] = []
 
     def show(result: "CheckResult") -> None:
-        if result.failure:
-            failed.append(result)
-            if not case:
-                saved.keep(result, save, program.arguments, timeout)
-        if result.status != "not-checked":
-            print(text.describe(result, brief=len(failed) > FAILURES_IN_FULL), flush=True)
+        if result.failure and not case:
+            saved.keep(result, save, program.arguments, timeout)
+        if result.status == "not-checked" or (result.failure and result.failure.same_cause_as):
+            return  # The summary lists it.
+        findings.extend([result] * bool(result.failure))
+        print(text.describe(result, brief=len(findings) > FAILURES_IN_FULL), flush=True)
 
     # The program is in a process group of its own, so it must be stopped on the way out.
     for ending in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(ending) != signal.SIG_IGN:  # As under nohup.
             signal.signal(ending, lambda number, _: sys.exit(128 + number))
-    with Session(program, timeout) as session:
+    with Session(program, timeout) as session, Ahead() as ahead:
         if case:
             report = verdicts.repeat(session, saved.load(case))
             show(report.results[0])
@@ -108,6 +121,8 @@ def command(
                 session,
                 chosen,
                 seed=seed,
+                depth=depth,
+                ahead=ahead,
                 stop_at_first=stop_at_first,
                 explain=shrink,
                 on_result=show,

@@ -23,9 +23,10 @@ def command(
         list[str] | None,
         Option(metavar="NAME", help="Only these checks' vectors, as in paybid check."),
     ] = None,
+    quick: Annotated[bool, Option("--quick", help="Leave out the large cases.")] = False,
     schema: Annotated[Schema | None, Option(help="Write this JSON Schema instead.")] = None,
 ) -> None:
-    """Write test vectors as JSON, for a CI without Python. Each names the mistake it exposes.
+    """Write test vectors as JSON, for a CI without Python. Each names the fault it exposes.
 
     \b
     Example:
@@ -42,7 +43,7 @@ def command(
         described = (protocol if schema == Schema.protocol else vectors).schema()
         text = msgspec.json.format(msgspec.json.encode(described)).decode()
     else:
-        found = vectors.vectors(checks.select(only or ()))
+        found = vectors.vectors(checks.select(only or ()), large=not quick)
         if not found.vectors:
             raise InvalidInput("these checks have no vectors: paybid check runs them")
         # One vector a line, so that a diff shows which have changed.

@@ -1,10 +1,12 @@
 """What a run of the judge found, as plain data. `paybid check --json` writes a `Report`."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Literal
 
 import msgspec
 
+from paybid.harness.judge.coverage import Reach
 from paybid.harness.judge.wire.failures import Failure
 from paybid.harness.judge.wire.protocol import Offer
 from paybid.spec.display import Displayed
@@ -12,6 +14,10 @@ from paybid.spec.display import Displayed
 Status = Literal["passed", "failed", "not-checked"]
 HELLO = "hello"
 """Stands for the check in the result of a program that could not start."""
+
+
+def heading(subject: str, claim: str, statements: tuple[str, ...]) -> str:
+    return f"{subject}: {claim}" + f" ({', '.join(statements)})" * bool(statements)
 
 
 class CheckResult(msgspec.Struct):
@@ -26,6 +32,10 @@ class CheckResult(msgspec.Struct):
     reason: str = ""
     """Why it, or a part of it, was not checked."""
     failure: Failure | None = None
+    reach: list[Reach] = []
+    """How far the cases that passed went."""
+    too_slow: dict[str, Mapping[str, int]] = {}
+    """The scenarios that the program was too slow for, with their sizes."""
 
 
 class Report(msgspec.Struct, Displayed):
@@ -38,7 +48,19 @@ class Report(msgspec.Struct, Displayed):
     """The checks that `--only` or `--case` left out."""
     uncheckable: list[str] = []
     """What the program declares without offering the means to check it."""
+    reach: list[Reach] = []
+    """How far all checks went."""
+    depth: str = "default"
     format: int = 1
+
+    @property
+    def findings(self) -> list[list[CheckResult]]:
+        """The failed checks, grouped by cause."""
+        groups: dict[str, list[CheckResult]] = {}
+        for result in self.results:
+            if result.failure:
+                groups.setdefault(result.failure.same_cause_as or result.check, []).append(result)
+        return list(groups.values())
 
     @property
     def tally(self) -> Counter[Status]:

@@ -15,8 +15,8 @@ from paybid.spec import InvalidInput, TooLarge
 
 FORMAT = 1
 ESCAPES = {"\\": r"\\", "\n": r"\n", "\t": r"\t"}
-MAX_BYTES = 16 * 2**20
-MAX_DEMAND, LEAST_TICK, MAX_DRAWS = 1000, 0.0001, 100_000
+MAX_BYTES = 256 * 2**20
+MAX_DEMAND, LEAST_TICK, MAX_DRAWS = 1000, 0.00001, 100_000
 
 
 class Versioned(Message, frozen=True):
@@ -92,6 +92,6 @@ def load(path: Path) -> SavedCase:
         if too_wide or getattr(request, "count", 0) > MAX_DRAWS:
             raise TooLarge(
                 f"{path}: a case may have a demand up to {MAX_DEMAND}, a tick down to "
-                f"{LEAST_TICK} and a count up to {MAX_DRAWS}"
+                f"{LEAST_TICK:f} and a count up to {MAX_DRAWS}"
             )
     return saved

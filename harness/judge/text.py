@@ -2,15 +2,18 @@
 
 import textwrap
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 from paybid.experiments.text_tables import table_lines
-from paybid.harness.judge.results import CheckResult, Report
+from paybid.harness.judge.cases.checks import CHECKS
+from paybid.harness.judge.coverage import DIMENSIONS, Reach, furthest
+from paybid.harness.judge.results import CheckResult, Report, heading
 from paybid.harness.judge.wire import protocol
 from paybid.harness.judge.wire.failures import HEADINGS, MAX_ROWS, Failure
 from paybid.harness.judge.wire.protocol import Conversation, Market, Start
 
-MAX_STEPS, MAX_STEP_LENGTH, MAX_STDERR_LINES = 16, 400, 8
+MAX_STEPS, MAX_ITEMS, MAX_SENT, MAX_STDERR_LINES = 16, 12, 300, 8
 
 
 def printable(text: str) -> str:
@@ -19,11 +22,19 @@ def printable(text: str) -> str:
 
 
 def _number(number: float) -> str:
-    return f"{number:.6f}".rstrip("0").rstrip(".")
+    return str(number) if isinstance(number, int) else f"{number:.6f}".rstrip("0").rstrip(".")
 
 
-def _list(numbers: Sequence[float]) -> str:
-    return f"[{', '.join(map(_number, numbers))}]"
+def _list(items: Sequence[Any], shown: Callable[[Any], str] = _number) -> str:
+    """A list that is cut says how long it is: that may be the fault."""
+    if len(items) <= MAX_ITEMS:
+        return f"[{', '.join(map(shown, items))}]"
+    first, last = (", ".join(map(shown, part)) for part in (items[:5], items[-3:]))
+    return f"[{first}, ..., {last}] ({len(items):,} in all)"
+
+
+def _ticks(ticks: Sequence[int]) -> str:
+    return f"{_list(ticks)} ticks" if len(ticks) <= MAX_ITEMS else _list(ticks)[:-1] + ", ticks)"
 
 
 def _market(market: Market) -> str:
@@ -47,54 +58,55 @@ def _settings(start: Start) -> Iterator[tuple[str, str]]:
         )
 
 
-def steps(case: Conversation) -> Iterator[tuple[str, str]]:
-    """The conversation as pairs of a label and a description."""
+def steps(case: Conversation, most: int = MAX_STEPS) -> list[tuple[str, str]]:
+    """The conversation as pairs of a label and a description, and its last line as it was sent."""
+    said = list(_steps(case))
+    if len(said) > most:
+        said[most - 6 : -5] = [("...", f"{len(said) - most + 1:,} more lines")]
+    line = protocol.line(case[-1], len(case) + (case[-1].op != "hello")).decode().rstrip()
+    if len(line) > MAX_SENT:
+        line = f"{line[: MAX_SENT - 60]} ... {line[-40:]} ({len(line):,} bytes)"
+    return [*said, ("sent", line)]
+
+
+def _steps(case: Conversation) -> Iterator[tuple[str, str]]:
     coming = 1
     for request in case:
         if hasattr(request, "market"):
             yield "market", _market(request.market)
-        values = f"values {_list(getattr(request, 'values', ()))}"
+        values = f"values {_list(getattr(request, 'values', ()))} in money"
         match request:
             case protocol.Hello():
                 yield "hello", "the first request"
             case protocol.Clear(bid=bid, competing=competing):
-                yield "clear", f"{values}, bid {_list(bid)}, competing {_list(competing)}"
+                yield "clear", f"{values}, bid {_ticks(bid)}, competing {_ticks(competing)}"
             case protocol.Count():
                 yield "count", values
             case protocol.Best(history=history):
-                rounds = ", ".join(map(_list, history[:MAX_ROWS]))
-                more = f", ... ({len(history)} rounds)" * (len(history) > MAX_ROWS)
-                yield "best", f"{values}, history [{rounds}{more}]"
+                yield "best", f"{values}, history in ticks {_list(history, _list)}"
             case Start():
                 coming = 1
                 yield from _settings(request)
             case protocol.Observe(_, bid, rivals, won):
-                feedback = f"allocation {won}" if rivals is None else f"competing {_list(rivals)}"
-                yield f"round {coming}", f"observe {values}, bid {_list(bid)}, {feedback}"
+                feedback = f"allocation {won}" if rivals is None else f"competing {_ticks(rivals)}"
+                yield f"round {coming}", f"observe {values}, bid {_ticks(bid)}, {feedback}"
                 coming += 1
-            case protocol.Probabilities():
-                yield "asked", f"probabilities in round {coming}, {values}"
+            case protocol.Probabilities(bids=bids):
+                yield "asked", f"probabilities of {len(bids):,} bids in round {coming}, {values}"
             case protocol.Sample(count=count):
                 yield "asked", f"sample of {count} in round {coming}, {values}"
 
 
 def _failure_lines(failure: Failure, brief: bool) -> Iterator[str]:
-    said = [
-        f"{label:<9} {textwrap.shorten(words, MAX_STEP_LENGTH, placeholder=' ...')}"
-        for label, words in steps(failure.requests)
-    ]
-    if len(said) > MAX_STEPS:
-        said[MAX_STEPS - 6 : -5] = [f"...       {len(said) - MAX_STEPS + 1} more lines"]
     if not brief:
-        yield from said
+        yield from (f"{label:<9} {words}" for label, words in steps(failure.requests))
     yield f"{HEADINGS[failure.kind]} at {failure.requests[-1].op}: {failure.message}"
     if failure.rows and not brief:
         rows = ((row.label, row.yours, row.expected) for row in failure.rows[:MAX_ROWS])
         yield from table_lines(rows, ["", "yours", "expected"])
         if len(failure.rows) > MAX_ROWS:
             yield f"...       {len(failure.rows) - MAX_ROWS} more rows"
-    for number, mistake in enumerate(failure.mistakes):
-        yield f"{'They also' if number else 'Your answers'} match a known mistake: {mistake}."
+    yield from (f"Your answers match a known mistake: {mistake}." for mistake in failure.mistakes)
     if failure.stderr.strip() and not brief:
         yield "The end of standard error:"
         yield from (f"| {line}" for line in failure.stderr.splitlines()[-MAX_STDERR_LINES:])
@@ -109,10 +121,71 @@ def describe(result: CheckResult, *, brief: bool = False) -> str:
     if not result.failure:
         count = f"{result.cases} case" + "s" * (result.cases != 1)
         partly = f"; {result.reason}" if result.reason else ""
+        partly += f"; too slow for {len(result.too_slow)} more" * bool(result.too_slow)
         return f"passed  {result.check:<38} {count}, {result.evidence}{partly}"
-    cited = f" ({', '.join(result.statements)})" if result.statements else ""
-    heading = f"FAILED  {result.check}: {result.claim}{cited}"
-    return "\n  ".join([heading, *map(printable, _failure_lines(result.failure, brief))])
+    failure = result.failure
+    lines = [f"found by  {result.check}, scenario {failure.scenario}"] * bool(failure.scenario)
+    lines += _failure_lines(failure, brief)
+    title = failure.heading or heading(result.check, result.claim, result.statements)
+    return "\n  ".join([f"FAILED  {title}", *map(printable, lines)])
+
+
+def reach_table(reach: Sequence[Reach]) -> tuple[list[str], list[list[str]]]:
+    """Headings and rows. A cell is `probabilities / draws` where those differ."""
+    subjects = list(dict.fromkeys(each.subject for each in reach))
+    reach = sorted(reach, key=lambda each: each.op)
+
+    def cell(subject: str, name: str) -> str:
+        sizes = (each.sizes.get(name) for each in reach if each.subject == subject)
+        return " / ".join(dict.fromkeys(f"{size:,}" for size in sizes if size))
+
+    rows = [[name, *(cell(subject, name) for subject in subjects)] for name in DIMENSIONS]
+    return ["tested up to", *subjects], [row for row in rows if any(row[1:])]
+
+
+def not_reached(results: Sequence[CheckResult]) -> Iterator[str]:
+    """For each subject, the sizes that were lost with the scenarios that it was too slow for."""
+    groups = defaultdict(list)
+    for result in results:
+        if check := CHECKS.get(result.check):
+            groups[check.algorithm or check.topic].append(result)
+    for subject, group in groups.items():
+        lost = [sizes for result in group for sizes in result.too_slow.values()]
+        reached = [each.sizes for result in group for each in result.reach]
+        beyond = [
+            f"{name} {most:,}"
+            for name in DIMENSIONS
+            if (most := max((sizes.get(name, 0) for sizes in lost), default=0))
+            > max((sizes.get(name, 0) for sizes in reached), default=0)
+        ]
+        if lost:
+            yield (
+                f"{subject} was too slow for {len(lost)} large scenario{'s' * (len(lost) > 1)}. "
+                f"Not reached: {', '.join(beyond) or 'some sizes in combination'}. "
+                "--deep or a longer --timeout gives it more time."
+            )
+
+
+def reach_lines(results: Sequence[CheckResult]) -> list[str]:
+    lines: list[str] = []
+    reach = furthest(each for result in results for each in result.reach)
+    for learners in (False, True):
+        headings, rows = reach_table(
+            [each for each in reach if (each.subject != each.op) == learners]
+        )
+        if rows:
+            lines += [*table_lines(rows, headings), ""]
+    if any(" / " in line for line in lines):
+        lines.insert(-1, "Two figures are for probabilities and for draws.")
+    return lines + [_wrapped(each) for each in not_reached(results)]
+
+
+def _wrapped(paragraph: str) -> str:
+    return textwrap.fill(paragraph, 100, subsequent_indent="  ", break_on_hyphens=False)
+
+
+def _some(checks: Sequence[str], most: int) -> str:
+    return ", ".join(checks[:most]) + f" and {len(checks) - most} more" * (len(checks) > most)
 
 
 def summary(report: Report) -> str:
@@ -120,21 +193,19 @@ def summary(report: Report) -> str:
     for result in report.results + report.not_chosen:
         if result.status == "not-checked":
             skipped[result.reason].append(result.check)
-    paragraphs = [
-        f"not checked, as {reason}: {', '.join(checks[:3])}"
-        + f" and {len(checks) - 3} more" * (len(checks) > 3)
-        for reason, checks in skipped.items()
-    ]
+    paragraphs = [f"not checked, as {why}: {_some(checks, 3)}" for why, checks in skipped.items()]
     paragraphs += [f"Note: {note}" for note in report.notes]
-    tally, offer = report.tally, report.offer
-    name = printable(offer.name[:60]) if offer else "the program"
-    limits = [("demand", offer.max_demand), ("ticks", offer.max_ticks)] if offer else []
-    scope = "".join(f", {what} up to {most}" for what, most in limits if most)
+    paragraphs += [
+        f"The failure of {first.check} looks like the cause of {len(rest)} more: "
+        + _some([result.check for result in rest], 12)
+        for first, *rest in report.findings
+        if rest
+    ]
+    tally, found = report.tally, len(report.findings)
+    name = printable(report.offer.name[:60]) if report.offer else "the program"
+    grouped = f", {found} finding{'s' * (found > 1)}" * (found < tally["failed"])
     paragraphs.append(
         f"{name}: {tally['passed']} passed, {tally['failed']} failed, "
-        f"{tally['not-checked']} not checked (seed {report.seed}{scope})"
+        f"{tally['not-checked']} not checked (seed {report.seed}{grouped})"
     )
-    return "\n".join(
-        textwrap.fill(each, 100, subsequent_indent="  ", break_on_hyphens=False)
-        for each in paragraphs
-    )
+    return "\n".join(["", *reach_lines(report.results), *map(_wrapped, paragraphs)])

@@ -1,11 +1,12 @@
-"""Test vectors: small cases with their replies, each one exposing a known mistake."""
+"""Test vectors: cases with their replies. Each exposes a known mistake, or a lack of capacity."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import msgspec
 
-from paybid.harness.judge.cases.checks import ProgramCheck, cases
+from paybid.harness.judge.cases import landmarks
+from paybid.harness.judge.cases.checks import ProgramCheck, cases, conversation
 from paybid.harness.judge.diagnosis.mistaken import Mistake
 from paybid.harness.judge.diagnosis.mistakes import MISTAKES
 from paybid.harness.judge.oracle.expected import CHEAP, Expected, effort, expect, parts
@@ -17,6 +18,7 @@ from paybid.reference import strategies
 from paybid.spec import InvalidInput
 
 FORMAT = 1
+NO_DRAWS = protocol.Offer(1, "", ("clear", "count", "best", "start", "probabilities", "observe"))
 SEEDS = 40
 """The most seeds whose cases are searched for one that exposes a mistake."""
 
@@ -34,7 +36,7 @@ class Step(msgspec.Struct, omit_defaults=True):
 
 class Vector(msgspec.Struct):
     id: str
-    """Permanent: the check, a slash, and the mistake."""
+    """Permanent: the check, a slash, and the mistake or the size."""
     exposes: str
     statements: tuple[str, ...]
     algorithm: str | None
@@ -42,6 +44,9 @@ class Vector(msgspec.Struct):
     cover: str | None
     """If set, the replies are those of a program with this path cover."""
     steps: list[Step]
+    demand: int = 0
+    top_bid: int = 0
+    """These two let a program skip what is past its limits."""
 
 
 class Vectors(msgspec.Struct):
@@ -54,28 +59,47 @@ def schema() -> dict[str, Any]:
     return protocol.DIALECT | msgspec.json.schema(Vectors)
 
 
-def vectors(checks: list[ProgramCheck]) -> Vectors:
-    pairs = [(check, each) for check in checks for each in MISTAKES if check.id in each.shown_by]
-    return Vectors(FORMAT, protocol.VERSION, [_vector(*pair) for pair in pairs])
+def vectors(checks: list[ProgramCheck], *, large: bool = True) -> Vectors:
+    found = [
+        _vector(check, mistake.id, mistake.says, _exposing(check, mistake))
+        for check in checks
+        for mistake in MISTAKES
+        if check.id in mistake.shown_by
+    ]
+    for check in checks if large else ():
+        for each in landmarks.scenarios(check):
+            says = f"a fault that shows only with {each.name.replace('-', ' ')}"
+            found.append(_vector(check, each.name, says, conversation(check, each, 0, NO_DRAWS)))
+    return Vectors(FORMAT, protocol.VERSION, found)
 
 
-def _vector(check: ProgramCheck, mistake: Mistake) -> Vector:
+def _exposing(check: ProgramCheck, mistake: Mistake) -> Conversation:
     candidates = (
         part for seed in range(SEEDS) for case in cases(check, seed) for part in parts(case)
     )
     small = (case for case in candidates if mistake.counted or effort(case) <= CHEAP)
-    case = next(filter(None, (_exposing_part(case, mistake) for case in small)))
+    return next(filter(None, (_exposing_part(case, mistake) for case in small)))
+
+
+def _vector(check: ProgramCheck, name: str, exposes: str, case: Conversation) -> Vector:
     # A round after the stop has two right replies, so it is left out.
-    kept = [pair for pair in zip(case, expect(case), strict=True) if not pair[1].stopped]
-    steps = [_step(number, *pair) for number, pair in enumerate(kept, 1)]
+    pairs = zip(case, expect(case), strict=True)
+    kept = [
+        (request, answer)
+        for request, answer in pairs
+        if not (answer.stopped and request.op == "observe")
+    ]
+    markets = [request.market for request in case if hasattr(request, "market")]
     return Vector(
-        f"{check.id}/{mistake.id}",
-        mistake.says,
+        f"{check.id}/{name}",
+        exposes,
         check.statements,
         check.algorithm or None,
         any(getattr(request, "budget", None) for request in case),
         "lexicographic" if check.algorithm.endswith("printed") else None,
-        steps,
+        [_step(number, *pair) for number, pair in enumerate(kept, 1)],
+        max(market.demand for market in markets),
+        max(market.exact().top_bid for market in markets),
     )
 
 
@@ -106,6 +130,9 @@ def _step(number: int, request: Request, expected: Expected) -> Step:
 
 
 def _optimal_bids(request: protocol.Best, expected: Expected) -> Iterator[protocol.Ticks]:
+    if effort((request,)) > CHEAP:  # A large case is made to have one.
+        yield expected.reply.bid
+        return
     for bid in strategies(request.market.exact(), request.values):
         try:
             compare(request, protocol.BestFound(bid, expected.reply.utility), expected)

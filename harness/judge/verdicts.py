@@ -1,28 +1,27 @@
 """Running checks on a program, and turning a failure into a small one that explains itself."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from itertools import chain
 
-from msgspec.structs import replace
-
-from paybid.harness.judge.cases.checks import CHECKS, ProgramCheck, cases, missing, uncheckable
-from paybid.harness.judge.diagnosis.matching import matching_mistakes
-from paybid.harness.judge.diagnosis.shrinking import shrink
+from paybid.harness.judge import coverage, findings
+from paybid.harness.judge.allowance import Allowance
+from paybid.harness.judge.cases.ahead import Ahead
+from paybid.harness.judge.cases.checks import CHECKS, ProgramCheck, missing, scenarios, uncheckable
+from paybid.harness.judge.cases.scenarios import Depth
+from paybid.harness.judge.diagnosis.matching import best_mistake
+from paybid.harness.judge.diagnosis.repeating import isolated
 from paybid.harness.judge.oracle.conditioning import Unfair
 from paybid.harness.judge.oracle.covers import PRINTED
-from paybid.harness.judge.oracle.draws import SMALL_REPLY
-from paybid.harness.judge.oracle.trial import put
-from paybid.harness.judge.results import HELLO, CheckResult, Report, Status
+from paybid.harness.judge.oracle.trial import TooSlow, put
+from paybid.harness.judge.results import HELLO, CheckResult, Report, Status, heading
 from paybid.harness.judge.saved import SavedCase
 from paybid.harness.judge.wire import protocol
 from paybid.harness.judge.wire.failures import Failure
 from paybid.harness.judge.wire.protocol import Conversation, Offer
-from paybid.harness.judge.wire.session import Session
+from paybid.harness.judge.wire.session import TIMEOUT_SECONDS, Session
 from paybid.spec import InvalidInput
 
 SCALE_PATIENCE = 4
-MAX_REPEATED_DRAWS = 10_000
 # One mistake often fails many checks, and the first failure is the one that gets read.
 FIRST_SHRINK_SECONDS, LATER_SHRINK_SECONDS = 10.0, 1.0
 PRINTED_NOTE = (
@@ -36,27 +35,34 @@ def judge(
     checks: Iterable[ProgramCheck] = CHECKS.values(),
     *,
     seed: int = 0,
+    depth: Depth = "default",
     stop_at_first: bool = False,
     explain: bool = True,
+    ahead: Ahead | None = None,
     on_result: Callable[[CheckResult], object] = lambda _: None,
 ) -> Report:
     """`explain` shrinks failures and looks for known mistakes. Neither changes a verdict."""
-    report, halted = Report(seed, None, []), ""
+    report, halted, checks = Report(seed, None, [], depth=depth), "", list(checks)
     for check in checks:
         if halted:
             result = _result(check, "not-checked", reason=halted)
         else:
             seconds = LATER_SHRINK_SECONDS if report.tally["failed"] else FIRST_SHRINK_SECONDS
-            result = run_check(session, check, seed, seconds * explain)
+            result = run_check(session, check, seed, seconds * explain, depth, ahead)
+            if ahead and session.last_offer and not report.offer:
+                ahead.start(checks, seed, session.last_offer, depth)
             report.offer = report.offer or session.last_offer
         if result.check == HELLO:
             report.results.append(result)
             on_result(result)
             result = _result(check, "not-checked", reason=(halted := "hello failed"))
-        elif result.failure and result.failure.kind == "timeout":
-            halted = "an earlier request timed out"
-        elif result.failure and stop_at_first:
-            halted = "the run stopped at the first failure"
+        elif failure := result.failure:
+            alike = (first for first, *_ in report.findings if findings.same_cause(first, result))
+            failure.same_cause_as = next((first.check for first in alike), "") if explain else ""
+            if failure.kind == "timeout":
+                halted = "an earlier request timed out"
+            elif stop_at_first:
+                halted = "the run stopped at the first failure"
         if check.algorithm == PRINTED and result.status != "not-checked" and report.offer:
             report.notes = [PRINTED_NOTE]
         report.results.append(result)
@@ -66,6 +72,7 @@ def judge(
 
 def _completed(report: Report, *, repeating: bool = False) -> Report:
     """Add what was not checked, so that a pass claims no more than it should."""
+    report.reach = coverage.furthest(each for result in report.results for each in result.reach)
     chosen = {result.check for result in report.results}
     for check in CHECKS.values():
         if check.id not in chosen:
@@ -76,37 +83,66 @@ def _completed(report: Report, *, repeating: bool = False) -> Report:
 
 
 def run_check(
-    session: Session, check: ProgramCheck, seed: int, shrink_seconds: float = FIRST_SHRINK_SECONDS
+    session: Session,
+    check: ProgramCheck,
+    seed: int,
+    shrink_seconds: float = FIRST_SHRINK_SECONDS,
+    depth: Depth = "default",
+    ahead: Ahead | None = None,
 ) -> CheckResult:
     session.patience = 1
     if failure := put(session, ()):
         return _result(check, "failed", failure=failure)
-    offer = session.offer
-    if reason := missing(check, offer):
+    offer, ahead = session.offer, ahead or Ahead()
+    if reason := missing(check, offer, depth):
         return _result(check, "not-checked", reason=reason)
     session.patience = SCALE_PATIENCE if check.at_scale else 1
     result = _result(check, "passed")
     if check.algorithm and ("sample" in check.ops or "probabilities" not in offer.ops):
         result.evidence = "statistical"
-    for case in cases(check, seed, offer):
-        heard = session.heard
+    allowance = Allowance(check, depth, max(session.timeout / TIMEOUT_SECONDS, 1))
+    for scenario in scenarios(check, offer, depth):
+        work, heard, waited = scenario.work, session.heard, session.waited
         try:
-            failure = put(session, case)
+            if work and not allowance.fits(work):
+                raise TooSlow
+            case = ahead.conversation(check, scenario, seed, offer)
+            failure = put(session, case, seconds=allowance.most if work else math.inf)
+            if not failure:
+                result.cases += bool(case)
+                result.reach = coverage.furthest([*result.reach, *coverage.measure(case)])
         except Unfair:
             result.reason = "some cases need the lexicographic cover, and were left out"
-            continue
+        except TooSlow:
+            result.too_slow[scenario.name] = scenario.sizes
         if failure:
-            result.status, result.failure = "failed", failure
-            if shrink_seconds and failure.kind != "timeout":
-                result.failure = _explained(session, failure, heard, shrink_seconds)
-                if failure.kind == "wrong-answer":
-                    small = result.failure.requests
-                    result.failure.mistakes = matching_mistakes(session, check, seed, small)
+            result.status = "failed"
+            result.failure = _explained(session, check, seed, failure, heard, shrink_seconds)
+            result.failure.scenario = scenario.name
             return result
-        result.cases += 1
+        if work and session.waited > waited:
+            allowance.spend(work, session.waited - waited)
     if not result.cases:
         return _result(check, "not-checked", reason="no case suits the program's own path cover")
     return result
+
+
+def _explained(
+    session: Session,
+    check: ProgramCheck,
+    seed: int,
+    failure: Failure,
+    heard: list[Conversation],
+    seconds: float,
+) -> Failure:
+    if seconds and failure.kind != "timeout":
+        failure = isolated(session, failure, heard, seconds)
+        plain = findings.plainest(check, failure.requests)
+        if plain is not check:
+            failure.heading = heading(plain.algorithm or plain.topic, plain.claim, plain.statements)
+        if failure.kind == "wrong-answer":
+            failure.mistakes = best_mistake(session, plain, seed, failure.requests)
+    return failure
 
 
 def repeat(session: Session, saved: SavedCase) -> Report:
@@ -122,7 +158,8 @@ def repeat(session: Session, saved: SavedCase) -> Report:
         except InvalidInput as error:
             raise InvalidInput(f"the case cannot be judged: {error}") from None
     result = _result(check, "failed" if failure else "passed", failure=failure)
-    result.cases = int(not failure)
+    if not failure:
+        result.cases, result.reach = 1, coverage.furthest(coverage.measure(saved.requests))
     if any(isinstance(request, protocol.Sample) for request in saved.requests):
         result.evidence = "statistical"
     return _completed(Report(0, session.last_offer, [result]), repeating=True)
@@ -154,37 +191,3 @@ def _not_offered(case: Conversation, offer: Offer) -> Iterator[str]:
                 yield f"a demand of {market.demand}"
             if offer.max_ticks and market.exact().top_bid > offer.max_ticks:
                 yield f"a tick of {market.tick}"
-
-
-def _attempt(session: Session, case: Conversation, *, afresh: bool) -> Failure | None:
-    if afresh:
-        session.restart()
-    try:
-        return put(session, case)
-    except InvalidInput:
-        return None
-
-
-def _with_more_draws(case: Conversation) -> Conversation:
-    """Where draws barely show a fault, more of them make it repeat surely."""
-    *history, last = case
-    if isinstance(last, protocol.Sample) and last.count >= SMALL_REPLY:
-        last = replace(last, count=min(5 * last.count, MAX_REPEATED_DRAWS))
-    return *history, last
-
-
-def _explained(
-    session: Session, failure: Failure, heard: list[Conversation], seconds: float
-) -> Failure:
-    """A small case that fails a program which has just been started."""
-    afresh, warm = (partial(_attempt, session, afresh=each) for each in (True, False))
-    earlier, needed = heard[:-1], 0
-    alone, case = afresh(failure.requests), _with_more_draws(failure.requests)
-    while not (alone := alone or afresh((*chain(*earlier[len(earlier) - needed :]), *case))):
-        if needed == len(earlier):
-            failure.message += ". It did not happen again when the conversation was repeated"
-            return failure
-        needed = min(4 * needed + 1, len(earlier))
-    # Restarts are slow, so they are kept for failures that depend on what came before.
-    small = None if needed else afresh(_with_more_draws(shrink(alone, warm, seconds).requests))
-    return small if small and small.kind == alone.kind else shrink(alone, afresh, seconds)

@@ -10,16 +10,16 @@ MAX_NAME = 100
 
 
 def html(report: Report) -> str:
-    failures = [result for result in report.results if result.failure]
     listed = report.results + report.not_chosen
     cited = dict.fromkeys(name for result in listed for name in result.statements)
     page = render(
         "implementation.html",
         report=report,
         name=report.offer.name[:MAX_NAME] if report.offer else "the program",
-        failures=failures,
         statements=[statements()[name] for name in cited],
         steps=text.steps,
+        reach_table=text.reach_table,
+        not_reached=text.not_reached,
         headings=HEADINGS,
     )
     # A control character could reorder the text around it, and a lone surrogate cannot be saved.

@@ -11,6 +11,7 @@ from .bidder import Bidder
 from .faults import (
     bandits,
     budget,
+    capacity,
     clearing,
     hedge,
     known,
@@ -37,5 +38,5 @@ def _bidders_in(*modules):
 
 FAULTY = _bidders_in(
     clearing, strategies, offline, hedge, bandits, known, repair, printed, budget, sampling, leaks
-)
+) | _bidders_in(capacity)
 RIGHT = _bidders_in(right)

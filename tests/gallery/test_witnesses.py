@@ -10,7 +10,7 @@ from scipy.stats import binom, mannwhitneyu
 
 from tests.gallery import FAULTY, RIGHT
 from tests.gallery.bidder import Bidder
-from tests.gallery.conversations import conversations, full, market
+from tests.gallery.conversations import answered, conversations, full, market
 from tests.gallery.covers import listed_cover
 from tests.gallery.distributions import strategies
 
@@ -105,6 +105,11 @@ def explores_a_large_cover_unevenly(bidder):
 
 def witness(factory):
     """The first request that a bidder answers wrongly, if any."""
+    if script := getattr(factory, "witness", None):
+        bidder = factory()
+        return next(
+            (ask for ask, reply in answered(script) if differs(ask, bidder(ask), reply)), None
+        )
     if not factory.declares_cover and cover_has_wrong_size(factory()):
         return "its cover"
     if draws_depend(factory()) or draws_are_too_even(factory()):

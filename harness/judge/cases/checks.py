@@ -3,14 +3,17 @@
 Ids are permanent. Cheap checks come first, so that the first failure is a simple one.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import lru_cache, partial
+from functools import cache, lru_cache
 from random import Random
 
-from paybid.harness.judge.cases import auctions, budgets, learners, shapes
+from paybid.harness.judge.cases import auctions, budgets, capacity, learners, samplers  # noqa: F401
 from paybid.harness.judge.cases.histories import EARLY_DRAWS
+from paybid.harness.judge.cases.loads import CEILING, NO_LIMITS
+from paybid.harness.judge.cases.scenarios import Depth, Scenario, basic
 from paybid.harness.judge.oracle.conditioning import Unfair
 from paybid.harness.judge.oracle.covers import PRINTED
 from paybid.harness.judge.oracle.expected import expect, parts
@@ -25,8 +28,6 @@ from paybid.harness.judge.wire.protocol import (
 )
 from paybid.spec import ALGORITHMS, PROTOCOL_ALGORITHMS, InvalidInput
 
-Generator = Callable[[Random, Limits, int], Conversation]
-NO_LIMITS = Limits(10**6, 10**6)
 ATTEMPTS = 8
 LEARNER_OPS = ("start", "observe", "probabilities", "sample")
 LAST_DRAWS = 1000
@@ -39,13 +40,18 @@ class ProgramCheck:
     topic: str
     claim: str
     statements: tuple[str, ...]
-    generate: Generator
-    cases: int
+    family: str
+    """The name under which its scenarios are registered."""
     ops: tuple[str, ...]
     """Beside `probabilities` or `sample`, either of which serves a learner's check."""
     algorithm: str = ""
     at_scale: bool = False
     """Its requests get more time."""
+
+    @property
+    def heavy(self) -> bool:
+        """Whether it has scenarios at production size."""
+        return self.family.endswith("capacity") or (self.at_scale and not self.algorithm)
 
 
 AUCTION_CLAIMS = {
@@ -53,22 +59,13 @@ AUCTION_CLAIMS = {
     "count": ("the count is that of the bids that do not overbid", ("definition-1", "theorem-3.1")),
     "best": ("the best bid is a strategy that no other beats", ("lemma-3.1", "theorem-3.1")),
 }
-AUCTION_CASES: dict[str, tuple[Generator, int]] = {
-    "clear-small": (partial(auctions.small, auctions.clear), 600),
-    "clear-large": (auctions.clear_large, 52),
-    "count-small": (partial(auctions.small, auctions.count), 400),
-    "count-large": (auctions.count_large, len(shapes.LARGE) + 3),
-    "best-small": (auctions.best_small, 600),
-    "best-large": (auctions.best_large, 2 * len(shapes.LARGE) + 6),
-}
 
 
 def _auction_checks() -> Iterator[ProgramCheck]:
-    for name, (generate, count) in AUCTION_CASES.items():
-        op, large = name.partition("-")[0], name.endswith("large")
-        claim, statements = AUCTION_CLAIMS[op]
-        claim += ", at scale" * large
-        yield ProgramCheck(name, op, claim, statements, generate, count, (op,), at_scale=large)
+    for op, (claim, statements) in AUCTION_CLAIMS.items():
+        for name, large in ((f"{op}-small", False), (f"{op}-large", True)):
+            says = claim + ", at scale" * large
+            yield ProgramCheck(name, op, says, statements, name, (op,), at_scale=large)
 
 
 DISTRIBUTIONS = {
@@ -78,27 +75,29 @@ DISTRIBUTIONS = {
     PRINTED: ("the mixture of Eq. (31)", ("eq-30", "eq-31", "algorithm-4")),
 }
 
-# The end of the id, the generator, the number of cases, and the claim.
-FAMILIES: tuple[tuple[str, Callable[..., Conversation], int, str], ...] = (
-    ("first-round", learners.first_round, 30, "before any round the distribution is {}"),
-    ("law", learners.steered, 60, "the distribution is {}"),
-    ("extreme", learners.extreme, 24, "the distribution is {}, at extreme rates and chances"),
-    ("restart", learners.restart, 12, "a new learner keeps nothing of the last"),
-    ("interleaved", learners.interleaved, 3, "other requests leave the learner alone"),
-    ("budget-dual", budgets.dual, 27, "the dual variable follows Eq. (17), and prices payments"),
-    ("budget-stop", budgets.stop, 48, "bidding stops exactly when less than M is left"),
-    ("budget-interleaved", budgets.interleaved, 3, "other requests and the budget stay apart"),
-    ("sampler", learners.sampler, 24, "draws are independent, from {}"),
-    ("budget-sampler", budgets.sampler, 6, "draws follow the dual variable and the stop"),
-    ("long", learners.long, 8, "the distribution is {}, after hundreds of rounds"),
-    ("large", learners.large, len(shapes.LARGE) + 3, "the distribution is {}, in large markets"),
-    ("budget-scale", budgets.scale, 8, "the budget works in long runs and large markets"),
-    ("sampler-scale", learners.sampler_scale, 5, "draws are right in long runs and large markets"),
-)
+# The end of the id, and the claim.
+FAMILIES = {
+    "first-round": "before any round the distribution is {}",
+    "law": "the distribution is {}",
+    "extreme": "the distribution is {}, at extreme rates and chances",
+    "restart": "a new learner keeps nothing of the last",
+    "interleaved": "other requests leave the learner alone",
+    "budget-dual": "the dual variable follows Eq. (17), and prices payments",
+    "budget-stop": "bidding stops exactly when less than M is left",
+    "budget-interleaved": "other requests and the budget stay apart",
+    "sampler": "draws are independent, from {}",
+    "budget-sampler": "draws follow the dual variable and the stop",
+    "long": "the distribution is {}, after hundreds of rounds",
+    "large": "the distribution is {}, in large markets",
+    "budget-scale": "the budget works in long runs and large markets",
+    "sampler-scale": "draws are right in long runs and large markets",
+    "capacity": "the distribution is {}, at production size",
+    "budget-capacity": "the budget works at production size",
+}
 
 
 def _learner_checks() -> Iterator[ProgramCheck]:
-    for family, generate, cases, claim in FAMILIES:
+    for family, claim in FAMILIES.items():
         for algorithm in PROTOCOL_ALGORITHMS:
             named, statements = DISTRIBUTIONS.get(algorithm, (f"that of {algorithm}", ()))
             topic = "bandit" if ALGORITHMS[algorithm].feedback == "allocation" else "hedge"
@@ -108,13 +107,9 @@ def _learner_checks() -> Iterator[ProgramCheck]:
                 topic = "mixed"
             ops = ("start",) + ("observe",) * (family != "first-round")
             ops += ("sample",) * ("sampler" in family)
-            name, says, make = (
-                f"{algorithm}-{family}",
-                claim.format(named),
-                partial(generate, algorithm),
-            )
-            large = family.endswith(("long", "large", "scale"))
-            yield ProgramCheck(name, topic, says, statements, make, cases, ops, algorithm, large)
+            name, says = f"{algorithm}-{family}", claim.format(named)
+            large = family.endswith(("long", "large", "scale", "capacity"))
+            yield ProgramCheck(name, topic, says, statements, family, ops, algorithm, large)
 
 
 CHECKS = {
@@ -143,7 +138,13 @@ def select(names: Iterable[str] = ()) -> list[ProgramCheck]:
     return [check for check in CHECKS.values() if check in chosen or not chosen]
 
 
-def missing(check: ProgramCheck, offer: Offer) -> str:
+def depth_of(*, quick: bool, deep: bool) -> Depth:
+    if quick and deep:
+        raise InvalidInput("a run cannot be both quick and deep")
+    return "quick" if quick else "deep" if deep else "default"
+
+
+def missing(check: ProgramCheck, offer: Offer, depth: Depth = "default") -> str:
     """Why the check cannot run on this program, or nothing if it can."""
     if check.algorithm and check.algorithm not in offer.algorithms:
         return f"{check.algorithm} is not offered"
@@ -155,7 +156,9 @@ def missing(check: ProgramCheck, offer: Offer) -> str:
         return "a budget is not offered"
     if check.id.endswith("interleaved") and not {"clear", "count", "best"} & set(offer.ops):
         return "none of clear, count and best is offered"
-    unreadable = check.id.endswith("large") or "probabilities" not in offer.ops
+    if check.family.endswith("capacity") and depth == "quick":
+        return "the run is quick"
+    unreadable = check.id.endswith(("large", "capacity")) or "probabilities" not in offer.ops
     if check.algorithm == PRINTED and offer.cover != "lexicographic" and unreadable:
         return "hello does not declare the lexicographic cover"
     return ""
@@ -176,28 +179,53 @@ def uncheckable(check: ProgramCheck, offer: Offer) -> str:
     return ""
 
 
-def cases(check: ProgramCheck, seed: int, offer: Offer | None = None) -> Iterator[Conversation]:
-    """The check's cases, within what is offered."""
-    limits = NO_LIMITS
+def scenarios(check: ProgramCheck, offer: Offer | None, depth: Depth) -> list[Scenario]:
+    """The basic ones, then those at production size from the lightest on."""
+    limits, deep = NO_LIMITS, depth == "deep"
     if offer:
-        limits = Limits(offer.max_demand or limits.demand, offer.max_ticks or limits.ticks)
-    for number in range(check.cases):
-        if case := _fair_case(check, seed, limits, number):
-            yield _as_offered(case, offer) if offer else case
+        demand, ticks = CEILING.cut((offer.max_demand or 0, offer.max_ticks or 0))
+        limits = Limits(demand or limits.demand, ticks or limits.ticks)
+    return _basic(check, limits, deep) + ([] if depth == "quick" else _heavy(check, limits, deep))
+
+
+@cache
+def _basic(check: ProgramCheck, limits: Limits, deep: bool) -> list[Scenario]:
+    return list(basic(check.family, check.algorithm, limits, deep))
+
+
+@cache
+def _heavy(check: ProgramCheck, limits: Limits, deep: bool) -> list[Scenario]:
+    found: Iterable[Scenario] = ()
+    if check.heavy and check.algorithm:
+        found = capacity.learner_scenarios(check.algorithm, check.topic == "budget", limits, deep)
+    elif check.heavy:
+        found = capacity.auction_scenarios(check.topic, limits, deep)
+    return sorted(found, key=lambda scenario: scenario.work.seconds if scenario.work else 0)
+
+
+def conversation(
+    check: ProgramCheck, scenario: Scenario, seed: int, offer: Offer | None = None
+) -> Conversation:
+    """The scenario's case, within what is offered. It is empty if no fair one was found."""
+    for attempt in range(ATTEMPTS):
+        with suppress(Unfair):
+            case = _made(scenario, f"{seed} {check.id} {scenario.name} {attempt}")
+            case = _as_offered(case, offer) if offer else case
+            for part in parts(case):
+                expect(part)
+            return case
+    return ()
+
+
+def cases(check: ProgramCheck, seed: int, offer: Offer | None = None) -> Iterator[Conversation]:
+    """Those of the basic scenarios."""
+    made = (conversation(check, each, seed, offer) for each in scenarios(check, offer, "quick"))
+    return filter(None, made)
 
 
 @lru_cache(maxsize=8192)
-def _fair_case(check: ProgramCheck, seed: int, limits: Limits, number: int) -> Conversation:
-    random = Random(f"{seed} {check.id} {number}")
-    for _ in range(ATTEMPTS):
-        try:
-            case = check.generate(random, limits, number)
-            for part in parts(case):
-                expect(part)
-        except Unfair:
-            continue
-        return case
-    return ()
+def _made(scenario: Scenario, seed: str) -> Conversation:
+    return scenario.make(Random(seed))
 
 
 def _as_offered(case: Conversation, offer: Offer) -> Conversation:

@@ -3,6 +3,7 @@
 import math
 from itertools import pairwise
 from random import Random
+from typing import Self
 
 from msgspec.structs import replace
 
@@ -21,7 +22,7 @@ def _seed(random: Random) -> int:
 
 
 class Draft:
-    """A learner's settings, drawn at random, for a family of cases to adjust."""
+    """A learner's settings, drawn at random, for a scenario to adjust."""
 
     def __init__(
         self, algorithm: str, random: Random, shape: tuple[int, int], least: float = 0.0
@@ -43,23 +44,24 @@ class Draft:
     def market(self) -> Market:
         return self.start.market
 
-    def set(self, **fields: object) -> None:
+    def set(self, **fields: object) -> Self:
         self.start = replace(self.start, **fields)
+        return self
 
-    def value_highly(self) -> None:
+    def value_highly(self) -> Self:
         """Let the first context afford every bid, and come up most often."""
-        self.set_pool([(1.0,) * self.market.demand] * 3 + self.pool[1:2])
+        return self.set_pool([(1.0,) * self.market.demand] * 3 + self.pool[1:2])
 
-    def set_pool(self, pool: list[Values]) -> None:
+    def set_pool(self, pool: list[Values]) -> Self:
         self.pool = pool
-        if self.start.contexts:
-            self.set(contexts=contexts(self.random, self.pool))
+        return self.set(contexts=contexts(self.random, pool)) if self.start.contexts else self
 
-    def set_rate(self, last_rate: float, rounds: int) -> None:
+    def set_rate(self, last_rate: float, rounds: int) -> Self:
         """Choose η so that η_t is `last_rate` after so many rounds."""
-        self.set(eta=short(last_rate * math.sqrt(rounds + 1 if self.start.decay == "sqrt" else 1)))
+        decays = self.start.decay == "sqrt"
+        return self.set(eta=short(last_rate * math.sqrt(rounds + 1 if decays else 1)))
 
-    def tune(self, rounds: int) -> None:
+    def tune(self, rounds: int) -> Self:
         """Choose η to end neither uniform nor on one bid, where errors would hide."""
         market, budget = self.market, self.start.budget
         divisor = 1 + market.alpha + (1 / budget.rho if budget and 0 < budget.rho < 1 else 0)
@@ -80,14 +82,13 @@ class Draft:
             rate *= math.sqrt(divisor)
         else:
             rate = between(self.random, 1.5, 8) * divisor / (rounds + 1) ** 0.85
-        self.set_rate(rate, rounds)
+        return self.set_rate(rate, rounds)
 
     def run(self, plan: Plan) -> Conversation:
         return Steering(self.random, self.start, self.pool, plan).history()
 
     def tuned(self, plan: Plan) -> Conversation:
-        self.tune(plan.rounds)
-        return self.run(plan)
+        return self.tune(plan.rounds).run(plan)
 
 
 def contexts(random: Random, pool: list[Values]) -> tuple[KnownContext, ...]:

@@ -6,11 +6,13 @@ from itertools import cycle
 from random import Random
 from typing import Literal
 
+from paybid import spec
 from paybid.harness.judge.cases import inputs
 from paybid.harness.judge.oracle.conditioning import LEAST_DIVISOR, Gauge, Unfair
 from paybid.harness.judge.oracle.expected import vector_count
 from paybid.harness.judge.wire.protocol import (
     Conversation,
+    Market,
     Observe,
     Probabilities,
     Request,
@@ -19,7 +21,9 @@ from paybid.harness.judge.wire.protocol import (
     Ticks,
     Values,
 )
+from paybid.optimized.auction import round_thresholds, units_won
 from paybid.reference.auction import all_bids, allocate
+from paybid.spec import Learner
 
 Mood = Literal["any", "spend", "save", "rare"]
 MAX_ASKED = 70
@@ -37,7 +41,8 @@ class Plan:
     fresh: float = 0.1
     """The chance that a round brings values not seen before."""
     steady: float = 0.5
-    """The chance that the rivals keep to their habit, which changes once. It gathers the mass."""
+    """The chance that the rivals keep to a habit, which changes once.
+    A habit concentrates the distribution."""
     habit: Ticks = ()
     """A habit that does not change, in place of a random one."""
     crowded: bool = False
@@ -48,6 +53,33 @@ class Plan:
     """Ask for this many draws, rather than for probabilities."""
     ask_twice: bool = False
     """Ask for the last draws in the first context, then in the last."""
+
+
+def slack(learner: Learner) -> int | None:
+    """The ticks that can be paid without stopping the learner."""
+    left, market = learner.remaining, learner.market
+    return None if left is None else (left - market.demand) // market.tick
+
+
+def payment(market: spec.Market, played: Observe) -> int:
+    if played.competing is None:
+        return sum(played.bid[: played.allocation])
+    return sum(played.bid[: units_won(played.bid, round_thresholds(market, played.competing))])
+
+
+def bids_to_ask(
+    random: Random, market: Market, learner: Learner, values: Values, played: list[Observe]
+) -> tuple[Ticks, ...]:
+    if vector_count(market) <= MAX_ASKED:
+        bids = all_bids(learner.market)
+        if random.random() < 0.2:  # Any part of them, with repeats.
+            bids = random.choices(bids, k=len(bids))
+    else:
+        # Among so many bids only the likely ones have a chance that exceeds the tolerance.
+        bids = [*learner.sample(values, 16), *(each.bid for each in played[-8:])]
+        bids += [inputs.highest_bid(market, values), (0,) * market.demand]
+        bids = list(dict.fromkeys(bids + [inputs.neighbour(random, market, bid) for bid in bids]))
+    return tuple(random.sample(bids, len(bids)))
 
 
 class Steering:
@@ -94,10 +126,7 @@ class Steering:
 
     @property
     def slack(self) -> int | None:
-        """The ticks that can be paid without stopping the learner."""
-        if self.learner.remaining is None:
-            return None
-        return int((self.learner.remaining - self.market.demand) // self.learner.market.tick)
+        return slack(self.learner)
 
     def context(self) -> Values:
         random = self.random
@@ -109,21 +138,11 @@ class Steering:
         return self.pool[-1]
 
     def question(self, values: Values, draws: int = 0) -> Request:
-        random, market = self.random, self.market
         if draws:
             return Sample(values, draws)
-        if vector_count(market) <= MAX_ASKED:
-            bids = all_bids(self.learner.market)
-            if random.random() < 0.2:  # Any part of them, with repeats.
-                bids = random.choices(bids, k=len(bids))
-        else:
-            # Among so many bids only the likely ones have a chance that exceeds the tolerance.
-            bids = [*self.learner.sample(values, 16), *(each.bid for each in self.played[-8:])]
-            bids += [inputs.highest_bid(market, values), (0,) * market.demand]
-            bids = list(
-                dict.fromkeys(bids + [inputs.neighbour(random, market, bid) for bid in bids])
-            )
-        return Probabilities(values, tuple(random.sample(bids, len(bids))))
+        return Probabilities(
+            values, bids_to_ask(self.random, self.market, self.learner, values, self.played)
+        )
 
     def round(self, values: Values, mood: Mood) -> Observe:
         if self.learner.stopped:
@@ -190,6 +209,4 @@ class Steering:
         return Observe(values, bid, allocation=won)
 
     def payment(self, played: Observe) -> int:
-        if played.competing is None:
-            return sum(played.bid[: played.allocation])
-        return sum(played.bid[: allocate(self.learner.market, played.bid, played.competing)])
+        return payment(self.learner.market, played)

@@ -4,6 +4,7 @@ Numbers are built in whole millionths, so that each has at most six decimal plac
 """
 
 import math
+from functools import lru_cache
 from itertools import accumulate
 from random import Random
 
@@ -35,7 +36,7 @@ def short(number: float) -> float:
 def tick_with(random: Random, top: int) -> float:
     """A tick whose top bid is `top`: often 1/top or just below it, else any short decimal."""
     least, most = ONE // (top + 1) + 1, ONE // top
-    if random.random() < (0.7 if ONE % top == 0 else 0.15):
+    if least <= most and random.random() < (0.7 if ONE % top == 0 else 0.15):
         return most / ONE
     if least >= most or random.random() < 0.1:
         return least / ONE
@@ -66,7 +67,7 @@ def sibling(random: Random, original: Market) -> Market:
     )
 
 
-def _as_values(amounts: list[int]) -> Values:
+def as_values(amounts: list[int]) -> Values:
     return tuple(sorted((min(max(amount, 0), ONE) / ONE for amount in amounts), reverse=True))
 
 
@@ -91,7 +92,7 @@ def values(random: Random, market: Market, least: float = 0.0, most: float = 1.0
     elif style < 0.7 and not least:
         # Many languages print 0.00005 with an exponent.
         amounts[unit:] = [0 if style < 0.68 else 50] * (market.demand - unit)
-    return _as_values(amounts)
+    return as_values(amounts)
 
 
 def misleads_floats(market: Market, values: Values) -> bool:
@@ -107,7 +108,7 @@ def with_same_strategies(market: Market, original: Values) -> Values:
     spare = [worth % tick for worth in accumulate(amounts)]
     up, down = min(tick - 1 - max(spare), ONE - amounts[0]), min(spare[-1], amounts[-1])
     amounts[0 if up > down else -1] += up if up > down else -down
-    return _as_values(amounts)
+    return as_values(amounts)
 
 
 def companion(random: Random, market: Market, first: Values, least: float) -> Values:
@@ -124,7 +125,7 @@ def near(random: Random, original: Values) -> Values:
     """The same values but for one unit, or but for the last digits."""
     amounts = list(map(millionths, original))
     amounts[random.randrange(len(amounts))] -= random.choice([1, 1, 40, 3000, ONE // 5])
-    return _as_values(amounts)
+    return as_values(amounts)
 
 
 def affordable(market: Market, values: Values, wish: Ticks) -> Ticks:
@@ -144,6 +145,7 @@ def any_bid(random: Random, market: Market) -> Ticks:
     return tuple(sorted((random.randint(low, high) for _ in range(market.demand)), reverse=True))
 
 
+@lru_cache(maxsize=256)
 def highest_bid(market: Market, values: Values) -> Ticks:
     return affordable(market, values, (top_bid(market),) * market.demand)
 

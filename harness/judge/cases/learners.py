@@ -1,77 +1,98 @@
-"""Cases for learners. Each function makes the case of a given number, for one algorithm."""
+"""Basic scenarios for a learner's probabilities."""
 
-import math
 from dataclasses import replace as amend
-from random import Random
 
 from msgspec.structs import replace
 
 from paybid import optimized
 from paybid.harness.judge.cases import auctions, inputs, shapes
 from paybid.harness.judge.cases.drafts import Draft, contexts
-from paybid.harness.judge.cases.histories import EARLY_DRAWS, Plan
+from paybid.harness.judge.cases.histories import Plan
 from paybid.harness.judge.cases.inputs import between, short
+from paybid.harness.judge.cases.scenarios import (
+    Setup,
+    bandit,
+    explores,
+    informed,
+    knows_contexts,
+    scenario,
+)
 from paybid.harness.judge.oracle.conditioning import LEAST_DIVISOR, Gauge
 from paybid.harness.judge.oracle.expected import expect
-from paybid.harness.judge.wire.protocol import Conversation, KnownContext, Limits, Request, Start
-from paybid.spec import ALGORITHMS
+from paybid.harness.judge.wire.protocol import Conversation, KnownContext, Request, Start
 
-DRAWS = 2000
-"""For each reply. In the first two replies, 5% of misplaced mass is 6 standard errors."""
+LARGE_PLAN = Plan(3, asks=0, fresh=0, steady=0.6, crowded=True)
 
 
-def _is_bandit(algorithm: str) -> bool:
-    return ALGORITHMS[algorithm].feedback == "allocation"
-
-
-def small_draft(algorithm: str, random: Random, limits: Limits, number: int) -> Draft:
-    """Every fourth has a context that floats get wrong, if the limits allow one."""
-    if number % 4 < 3:
-        return Draft(algorithm, random, shapes.within(shapes.SMALL, number, limits))
+def misleading_draft(setup: Setup) -> Draft:
+    """Its first context is one that floats get wrong, if the limits allow one."""
     for _ in range(60):
-        draft = Draft(algorithm, random, shapes.within(shapes.DECIMAL, number // 4, limits))
+        draft = setup.draft()
         if inputs.misleads_floats(draft.market, draft.pool[0]):
             break
     return draft
 
 
-def first_round(algorithm: str, random: Random, limits: Limits, number: int) -> Conversation:
-    draft = small_draft(algorithm, random, limits, number)
-    if draft.start.delta and number % 3 == 1:
-        draft.set(delta=1.0)
-    return draft.run(Plan(0))
-
-
-def steered(algorithm: str, random: Random, limits: Limits, number: int) -> Conversation:
-    draft = small_draft(algorithm, random, limits, number)
-    if draft.start.delta and number % 16 == 14:
-        draft.set(delta=1.0)
-    rounds = random.choice([1, 2, 2, 3, 4, 5, 8]) + (2 * draft.bandit if number % 2 else 0)
+def _few_rounds(draft: Draft) -> Conversation:
+    random = draft.random
+    rounds = random.choice([1, 2, 2, 3, 4, 5, 8]) + random.choice([0, 2]) * draft.bandit
     return draft.tuned(Plan(rounds, asks=random.choice([0, 1, 1, 2]), steady=0.3))
 
 
-def extreme(algorithm: str, random: Random, limits: Limits, number: int) -> Conversation:
-    if _is_bandit(algorithm) and number % 2:
-        return _rare(algorithm, random, limits, number // 2)
-    draft = Draft(algorithm, random, shapes.within(shapes.SMALL, number, limits))
-    rounds = random.randint(2, 12)
-    if number % 12 == 10:
-        draft.set(eta=short(between(random, 1e-6, 1e-3)))
+@scenario("first-round", shapes.SMALL)
+def untaught(setup: Setup) -> Conversation:
+    return setup.draft().run(Plan(0))
+
+
+@scenario("first-round", shapes.DECIMAL, 2)
+def untaught_on_a_boundary(setup: Setup) -> Conversation:
+    return misleading_draft(setup).run(Plan(0))
+
+
+@scenario("first-round", shapes.SMALL, only=explores)
+def exploration_alone(setup: Setup) -> Conversation:
+    return setup.draft().set(delta=1.0).run(Plan(0))
+
+
+@scenario("law", shapes.SMALL, 3)
+def steered(setup: Setup) -> Conversation:
+    return _few_rounds(setup.draft())
+
+
+@scenario("law", shapes.DECIMAL, 3)
+def steered_on_a_boundary(setup: Setup) -> Conversation:
+    return _few_rounds(misleading_draft(setup))
+
+
+@scenario("law", shapes.TINY[:3], only=explores)
+def always_exploring(setup: Setup) -> Conversation:
+    return _few_rounds(setup.draft().set(delta=1.0))
+
+
+@scenario("extreme", shapes.SMALL)
+def high_rate(setup: Setup) -> Conversation:
+    draft, rounds = setup.draft(), setup.random.randint(2, 12)
+    if draft.bandit:
+        draft.set_rate(between(setup.random, 3, 1e3), 0)
     else:
-        most = 1e3 if draft.bandit else 9e5 / (rounds * draft.market.demand)
-        draft.set_rate(
-            between(random, 3 if draft.bandit else 30, most), rounds * (not draft.bandit)
-        )
+        draft.set_rate(between(setup.random, 30, 9e5 / (rounds * draft.market.demand)), rounds)
     return draft.run(Plan(rounds, asks=3, steady=0.7, max_step=3e4))
 
 
-def _rare(algorithm: str, random: Random, limits: Limits, number: int) -> Conversation:
+@scenario("extreme", shapes.TINY[:2])
+def low_rate(setup: Setup) -> Conversation:
+    draft = setup.draft().set(eta=short(between(setup.random, 1e-6, 1e-3)))
+    return draft.run(Plan(setup.random.randint(2, 12), asks=3, steady=0.7))
+
+
+@scenario("extreme", shapes.RARE, 3, only=explores)
+@scenario("extreme", shapes.SMALL[:12], only=knows_contexts)
+def rare_bids(setup: Setup) -> Conversation:
     """Play what is least likely, at a rate so low that its large estimate still shows."""
-    sizes = shapes.SMALL if ALGORITHMS[algorithm].knows_contexts else shapes.RARE
-    draft = Draft(algorithm, random, shapes.within(sizes, number, limits))
+    random, draft = setup.random, setup.draft()
     market = draft.market
     rich = draft.pool[0] = (1.0,) * market.demand
-    if ALGORITHMS[algorithm].knows_contexts:
+    if draft.start.contexts:
         chance, poor = short(between(random, 5e-5, 1e-2)), inputs.values(random, market, most=0.3)
         draft.set(contexts=(KnownContext(rich, chance), KnownContext(poor, round(1 - chance, 6))))
     else:
@@ -81,43 +102,65 @@ def _rare(algorithm: str, random: Random, limits: Limits, number: int) -> Conver
     return draft.run(Plan(random.randint(3, 5), ("rare",), asks=2, fresh=0))
 
 
-def long(algorithm: str, random: Random, limits: Limits, number: int) -> Conversation:
-    """Many contexts, then hundreds of rounds, then the most; at the end a high rate."""
-    sizes = shapes.TINY[:4] if number % 3 == 2 else shapes.TINY
-    draft = Draft(algorithm, random, shapes.within(sizes, random.randrange(12), limits))
-    draft.set(decay="sqrt" if number % 2 else "none")
-    if number == 6:
-        draft.set_rate(between(random, 3, 10) * (0.02 if draft.bandit else 1), 0)
-        return draft.run(Plan(300, asks=8, fresh=0, steady=0.6, max_step=50))
-    rounds = [70, 260, 520 if draft.bandit else 1030][number % 3] + random.randrange(40)
-    if number == 7 and not draft.bandit:
-        rounds += 4000
-    if number % 3 == 0 and draft.start.contexts:
+@scenario("long", ((2, 2), (1, 10)))
+def many_contexts(setup: Setup) -> Conversation:
+    random, draft = setup.random, setup.draft()
+    if draft.start.contexts:
         draft.set_pool(draft.pool + [inputs.values(random, draft.market) for _ in range(14)])
-    if number % 3 == 0 and not draft.bandit:
-        rounds *= 2
-    return draft.tuned(Plan(rounds, asks=4, fresh=0.9 if number % 3 == 0 else 0, steady=0.2))
+    rounds = random.randint(70, 110) * (1 if draft.bandit else 2)
+    return draft.tuned(Plan(rounds, asks=4, fresh=0.9, steady=0.2))
 
 
-def large(algorithm: str, random: Random, limits: Limits, number: int) -> Conversation:
-    plan, sizes = Plan(3, asks=0, fresh=0, steady=0.6, crowded=True), large_shapes(algorithm)
-    if number < len(sizes):
-        return large_history(Draft(algorithm, random, shapes.within(sizes, number, limits)), plan)
-    if number == len(sizes) and not _is_bandit(algorithm):  # Low values keep the DAG walkable.
-        draft = Draft(algorithm, random, shapes.within(((32, 32),), 0, limits))
-        draft.pool = [inputs.values(random, draft.market, 0.05, 0.25)]
-        return large_history(draft, amend(plan, rounds=2))
-    return _costly(algorithm, random, limits, number, amend(plan, rounds=2))
+def _long(setup: Setup, decay: str, rounds: int) -> Conversation:
+    plan = Plan(rounds + setup.random.randrange(40), asks=4, fresh=0, steady=0.2)
+    return setup.draft().set(decay=decay).tuned(plan)
 
 
-def large_shapes(algorithm: str) -> shapes.Shapes:
-    return shapes.LARGE_BANDIT if _is_bandit(algorithm) else shapes.LARGE
+@scenario("long", ((3, 2), (1, 5)))
+def long_at_a_constant_rate(setup: Setup) -> Conversation:
+    return _long(setup, "none", 260)
+
+
+@scenario("long", ((2, 2),))
+def long_at_a_falling_rate(setup: Setup) -> Conversation:
+    return _long(setup, "sqrt", 520)
+
+
+@scenario("long", ((2, 2),), only=informed)
+def thousands_of_rounds(setup: Setup) -> Conversation:
+    return _long(setup, "sqrt", 4260)
+
+
+@scenario("long", ((2, 2),))
+def late_high_rate(setup: Setup) -> Conversation:
+    draft = setup.draft().set(decay="none")
+    draft.set_rate(between(setup.random, 3, 10) * (0.02 if draft.bandit else 1), 0)
+    return draft.run(Plan(300, asks=8, fresh=0, steady=0.6, max_step=50))
+
+
+@scenario("large", shapes.LARGE, only=informed)
+@scenario("large", shapes.LARGE_BANDIT, only=bandit)
+def large_market(setup: Setup) -> Conversation:
+    return large_history(setup.draft(), LARGE_PLAN)
+
+
+@scenario("large", ((32, 32),), only=informed)
+def low_values(setup: Setup) -> Conversation:
+    draft = setup.draft()
+    draft.pool = [inputs.values(setup.random, draft.market, 0.05, 0.25)]
+    return large_history(draft, amend(LARGE_PLAN, rounds=2))
+
+
+@scenario("large", shapes.LARGE_BANDIT[:2], only=knows_contexts)
+@scenario("large", shapes.COSTLY, only=lambda algorithm: not algorithm.knows_contexts)
+def high_bids_pay(setup: Setup) -> Conversation:
+    return costly_history(setup, LARGE_PLAN)
 
 
 def large_history(draft: Draft, plan: Plan) -> Conversation:
     if draft.bandit:
         return draft.tuned(plan)
-    # Enough to gather the mass of 10⁹ strategies on a few.
+    # A high rate concentrates the distribution on a few bids, where an error is visible.
     crowded = min(draft.market.demand, inputs.top_bid(draft.market)) > 5
     rate = between(draft.random, 1, 5) * (12 if crowded else 1) * (3 if draft.start.budget else 1)
     draft.set_rate(rate, plan.rounds)
@@ -129,110 +172,69 @@ def large_history(draft: Draft, plan: Plan) -> Conversation:
     return case
 
 
-def _costly(
-    algorithm: str, random: Random, limits: Limits, number: int, plan: Plan
-) -> Conversation:
+def costly_history(setup: Setup, plan: Plan) -> Conversation:
     """High values and high rivals, so that the likely bids add up to hundreds of ticks."""
-    sizes = shapes.LARGE_BANDIT[:2] if ALGORITHMS[algorithm].knows_contexts else shapes.COSTLY
-    draft = Draft(algorithm, random, shapes.within(sizes, number, limits), least=0.9)
-    market = replace(draft.market, alpha=random.choice([0.0, 0.1]))
-    draft.set(market=market)
-    draft.set_pool(draft.pool[:1])
+    draft = setup.draft(least=0.9)
+    market = replace(draft.market, alpha=setup.random.choice([0.0, 0.1]))
+    draft.set(market=market).set_pool(draft.pool[:1])
     if draft.bandit:
         plan = amend(plan, moods=("any", "spend"))
-    rivals = (inputs.top_bid(market) * 7 // 8 - (market.ties == "lose"),) * market.supply
-    habit = tuple(max(ticks, 0) for ticks in rivals)
-    return large_history(draft, amend(plan, habit=habit, steady=1))
+    rival = max(inputs.top_bid(market) * 7 // 8 - (market.ties == "lose"), 0)
+    return large_history(draft, amend(plan, rounds=2, habit=(rival,) * market.supply, steady=1))
 
 
-def restart(algorithm: str, random: Random, limits: Limits, number: int) -> Conversation:
-    """Two learners that differ in one setting at most, and see the same values."""
-    draft = Draft(algorithm, random, shapes.within(shapes.TINY, number, limits))
-    first = draft.tuned(Plan(3, asks=0, fresh=0))
-    changes: list[dict[str, object]] = [
-        {},
-        {"market": inputs.sibling(random, draft.market)},
-        {"eta": short(draft.start.eta / 2), "decay": random.choice(["none", "sqrt"])},
-        {"market": inputs.sibling(random, draft.market)},
-    ]
-    if draft.start.contexts:
-        changes.append({"contexts": contexts(random, draft.pool)})
-    if draft.start.delta:
-        changes.append({"delta": short(draft.start.delta / 2)})
-    draft.set(**changes[number % len(changes)])
-    return first + draft.run(Plan(2, asks=2, fresh=0))
+def _restarted(draft: Draft, **changes: object) -> Conversation:
+    """Two learners that see the same values."""
+    first = draft.run(Plan(3, asks=0, fresh=0))
+    return first + draft.set(**changes).run(Plan(2, asks=2, fresh=0))
 
 
-def interleaved(algorithm: str, random: Random, limits: Limits, number: int) -> Conversation:
-    return with_other_requests(steered(algorithm, random, limits, number), random, limits)
+@scenario("restart", shapes.TINY[:3])
+def same_settings(setup: Setup) -> Conversation:
+    return _restarted(setup.draft().tune(3))
 
 
-def with_other_requests(history: Conversation, random: Random, limits: Limits) -> Conversation:
+@scenario("restart", shapes.TINY)
+def close_market(setup: Setup) -> Conversation:
+    draft = setup.draft().tune(3)
+    return _restarted(draft, market=inputs.sibling(setup.random, draft.market))
+
+
+@scenario("restart", shapes.TINY[:3])
+def other_rate(setup: Setup) -> Conversation:
+    draft, decay = setup.draft().tune(3), setup.random.choice(["none", "sqrt"])
+    return _restarted(draft, eta=short(draft.start.eta / 2), decay=decay)
+
+
+@scenario("restart", shapes.TINY[:2], only=knows_contexts)
+def other_chances_of_contexts(setup: Setup) -> Conversation:
+    draft = setup.draft().tune(3)
+    return _restarted(draft, contexts=contexts(setup.random, draft.pool))
+
+
+@scenario("restart", shapes.TINY[:2], only=explores)
+def other_delta(setup: Setup) -> Conversation:
+    draft = setup.draft().tune(3)
+    return _restarted(draft, delta=short((draft.start.delta or 0) / 2))
+
+
+@scenario("interleaved", shapes.SMALL[:3])
+def between_other_requests(setup: Setup) -> Conversation:
+    return with_other_requests(steered(setup), setup)
+
+
+def with_other_requests(history: Conversation, setup: Setup) -> Conversation:
     """Steps of a learner follow requests on another market and on its own, in turn."""
-    start, *rest = history
+    random, (start, *rest) = setup.random, history
     assert isinstance(start, Start)
     requests: list[Request] = [start]
-    asks = (auctions.clear, auctions.count, auctions.best)
     for place, request in enumerate(rest, random.randrange(2)):
         assert hasattr(request, "values")
-        for ask in asks:
+        for ask in (auctions.clear, auctions.count, auctions.best):
             if place % 2:
-                requests += auctions.small(ask, random, limits, random.randrange(8))
+                other = setup._replace(shape=random.choice(shapes.SMALL[:8])).market()
+                requests.append(ask(random, other))
             else:
                 requests.append(replace(ask(random, start.market), values=request.values))
         requests.append(request)
     return tuple(requests)
-
-
-def sampler(algorithm: str, random: Random, limits: Limits, number: int) -> Conversation:
-    """Of several histories, the one that depends most on the rate: draws show errors there."""
-    return max((_sampled(algorithm, random, limits, number) for _ in range(4)), key=_sensitivity)
-
-
-def _sensitivity(case: Conversation) -> float:
-    """The variance of the log chance, which is the Fisher information on log η."""
-    last = expect(case, implementation=optimized)[-1]
-    chances = [chance for chance in last.reply.probabilities if chance]
-    mean = sum(chance * math.log(chance) for chance in chances)
-    return float(sum(chance * (math.log(chance) - mean) ** 2 for chance in chances))
-
-
-def _sampled(algorithm: str, random: Random, limits: Limits, number: int) -> Conversation:
-    draft = small_draft(algorithm, random, limits, number)
-    if number in (12, 13, 14):  # One draw at a time, as a bidder asks; a few; very many.
-        draft = Draft(algorithm, random, shapes.within(shapes.TINY, number, limits))
-        return draft.tuned(Plan(2, asks=0, draws=[1, 4, 5000][number - 12]))
-    if number == 21:  # Two at a time, which shows draws that avoid each other.
-        draft = Draft(algorithm, random, shapes.within(((1, 2),), 0, limits))
-        draft.value_highly()
-        return draft.tuned(Plan(0, draws=2))
-    if number > 21:  # Draws in one context, just before a round in another.
-        draft = Draft(algorithm, random, shapes.within(shapes.TINY, number, limits))
-        rich, poor = ((value,) * draft.market.demand for value in (1.0, 0.5))
-        draft.set_pool([rich, poor])
-        return draft.tuned(Plan(8, asks=8, fresh=0, draws=EARLY_DRAWS))
-    if number > 14:
-        draft.set_rate(between(random, 100, 1000) * (1 if draft.bandit else 20), 0)
-        if number % 2:  # Asked in each round while the chances leap, where stale draws stand out.
-            draft.set_pool(draft.pool[:1])
-            return draft.run(Plan(4, asks=4, fresh=0, max_step=3e4, draws=DRAWS // 4))
-        return draft.run(Plan(4, asks=0, max_step=3e4, draws=DRAWS // 4))
-    if number % 3 == 0:  # The rate changes most in the first rounds.
-        draft.set(decay="sqrt")
-        return draft.tuned(Plan(1, asks=0, draws=DRAWS))
-    if draft.start.delta and number % 3 == 1:  # Exploration has a sampler of its own.
-        draft.set(delta=random.choice([0.9, 1.0]))
-    if number % 3 == 2:
-        draft.set_pool([draft.pool[0], inputs.with_same_strategies(draft.market, draft.pool[0])])
-    return draft.tuned(Plan(random.randint(2, 5), fresh=0, draws=DRAWS, ask_twice=True))
-
-
-def sampler_scale(algorithm: str, random: Random, limits: Limits, number: int) -> Conversation:
-    plan = Plan(3, asks=0, fresh=0, draws=DRAWS // 4)
-    if number < 3:
-        shape = shapes.within(large_shapes(algorithm), number, limits)
-        return large_history(Draft(algorithm, random, shape), plan)
-    if number == 3:
-        return _costly(algorithm, random, limits, 0, amend(plan, rounds=2))
-    draft = Draft(algorithm, random, shapes.within(shapes.TINY, random.randrange(4), limits))
-    return draft.tuned(Plan(random.randint(300, 340), asks=0, fresh=0, steady=0.2, draws=DRAWS))

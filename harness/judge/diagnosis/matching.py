@@ -1,4 +1,4 @@
-"""Which known mistakes give the same answers as a program that has failed."""
+"""Which known mistake best fits the answers of a program that has failed."""
 
 from contextlib import suppress
 from itertools import islice
@@ -17,9 +17,10 @@ CONFIRMATIONS = 60
 VISIBLE_IN_DRAWS = 0.01
 
 
-def matching_mistakes(
+def best_mistake(
     session: Session, check: ProgramCheck, seed: int, failing: Conversation
 ) -> list[str]:
+    """What it says, if there is one."""
     cheap = effort(failing) <= 10 * CHEAP
     suspects = [
         mistake
@@ -38,17 +39,15 @@ def matching_mistakes(
     ]
     others = (case for each in related for case in cases(each, seed, offer))
     confirming = list(islice((case for case in others if effort(case) <= 2 * CHEAP), CONFIRMATIONS))
-    return [
-        mistake.says
-        for mistake in suspects
-        if not any(_contradicts(session, mistake, case) for case in confirming)
-    ]
+    support = {mistake.says: _support(session, mistake, confirming) for mistake in suspects}
+    best = max(support, key=support.__getitem__)
+    return [best] if support[best] >= 0 else []
 
 
 def _explains(session: Session, mistake: Mistake, failing: Conversation) -> bool:
     try:
         if isinstance(failing[-1], Sample):
-            # Draws can pass by luck, so the mistake must at least change their law.
+            # Draws can pass by luck, so the mistake must at least change their distribution.
             *_, part = parts(failing)
             right, bent = (
                 expect(part, implementation=each)[-1].distribution or {} for each in (None, mistake)
@@ -60,10 +59,16 @@ def _explains(session: Session, mistake: Mistake, failing: Conversation) -> bool
         return False
 
 
-def _contradicts(session: Session, mistake: Mistake, case: Conversation) -> bool:
-    """A mistake may be unable to follow a whole history, as when it stops too soon."""
-    for end in range(len(case), 0, -1):
-        if case[end - 1].op not in ("start", "observe"):
-            with suppress(InvalidInput, ArithmeticError):
-                return put(session, case[:end], mistake) is not None
-    return False
+def _support(session: Session, mistake: Mistake, confirming: list[Conversation]) -> int:
+    """How many requests the program answers as the mistake does, or -1 if it ever differs."""
+    agreed = 0
+    for case in confirming:
+        # A mistake may be unable to follow a whole history, as when it stops too soon.
+        for end in range(len(case), 0, -1):
+            if case[end - 1].op not in ("start", "observe"):
+                with suppress(InvalidInput, ArithmeticError):
+                    if put(session, case[:end], mistake):
+                        return -1
+                    agreed += end
+                    break
+    return agreed

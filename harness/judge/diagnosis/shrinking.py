@@ -28,6 +28,7 @@ from paybid.harness.judge.wire.protocol import (
 from paybid.reference.auction import all_bids
 
 Item = TypeVar("Item")
+VISIBLE = 2e-3
 PLAIN_TICKS = (1.0, 0.5, 0.25, 0.2, 0.1, 0.05)
 PLAIN_SETTINGS: tuple[tuple[str, Any], ...] = (
     ("budget", None), ("decay", "none"), ("eta", 1.0), ("eta", 0.1), ("eta", 1000.0),
@@ -39,7 +40,15 @@ PLAIN_SETTINGS: tuple[tuple[str, Any], ...] = (
 def shrink(
     failure: Failure, attempt: Callable[[Conversation], Failure | None], seconds: float
 ) -> Failure:
-    """The smallest failure of the same kind that `attempt` gives within the time."""
+    """The smallest failure of the same kind that `attempt` gives within the time.
+
+    Its error stays plainly visible: a tiny one would look like rounding.
+    """
+    least_error = min(failure.error / 2, VISIBLE)
+
+    def serves(found: Failure) -> bool:
+        return found.kind == failure.kind and (not found.error or found.error >= least_error)
+
     deadline, tried = time.monotonic() + seconds, set()
     improved = True
     while improved:
@@ -60,7 +69,7 @@ def shrink(
                     if case not in tried and _size(case) < size:
                         tried.add(case)
                         found = attempt(case)
-                        if found and found.kind == failure.kind and _size(found.requests) < size:
+                        if found and serves(found) and _size(found.requests) < size:
                             failure, improved = found, True
                             break
                     place += 1

@@ -6,8 +6,11 @@ float's. A history is fair only while the twin still agrees within the tolerance
 """
 
 import math
+import sys
+from abc import ABCMeta
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from paybid import optimized, reference, spec
@@ -27,6 +30,9 @@ MAX_SIZE = 1e6
 TWIN_NOISE = 1e-12
 # Past this relative gap the twins could saturate alike, and hide that they had parted.
 MAX_DRIFT = 1e-7
+CALM = 2.5
+"""Steps η_t/divisor that add up to s magnify an error by at most exp(2s). Up to this sum, the
+twin's noise therefore stays within half the tolerance, and it need not run."""
 
 
 class Unfair(InvalidInput):
@@ -50,12 +56,26 @@ def _error(seed: int) -> float:
     return 1 + TWIN_NOISE * (seed * 1.618033988749895 % 1 * 2 - 1)
 
 
-class _Twin(FastLearner):
-    """Mixed into an optimized learner."""
+class _Watched(FastLearner):
+    """Mixed into an optimized learner. It keeps its last divisors, which the gauge needs too."""
 
+    _asked: tuple[int, spec.Values, Bid] | None = None
+
+    def divisors(self, values: spec.Values, bid: Bid) -> Floats:
+        if self._asked != (self.rounds, values, bid):
+            self._asked, self.last = (self.rounds, values, bid), super().divisors(values, bid)
+        return self.last
+
+
+class _Twin(_Watched):
     def divisors(self, values: spec.Values, bid: Bid) -> Floats:
         errors = [_error(self.rounds * len(bid) + unit) for unit in range(len(bid))]
         return super().divisors(values, bid) * errors
+
+
+@cache
+def _mixed(mixin: ABCMeta, kind: type) -> type:
+    return type(kind.__name__, (mixin, kind), {})
 
 
 class _CoveredTwin(BanditUnknownPrinted):
@@ -67,17 +87,19 @@ class _CoveredTwin(BanditUnknownPrinted):
 class Gauge:
     """Follows one learner's history, and raises `Unfair` where it stops being a fair test."""
 
-    def __init__(self, start: Start, covers: Covers | None = None) -> None:
-        self.start, self.covers = start, covers
+    def __init__(self, start: Start, covers: Covers | None = None, *, careful: bool = True) -> None:
+        """Unless it is `careful`, it has no twin."""
+        self.start, self.covers, self.bandit = start, covers, start.is_bandit
         self.learner = covered_learner(reference if covers else optimized, start, covers)
+        kind: type = type(self.learner)
+        self.kind = kind
+        if self.bandit and not covers:
+            self.learner = _mixed(_Watched, kind)(self.learner.settings)
         self.summed = [defaultdict[int, float](float) for _ in range(start.market.demand)]
-        """For each unit and bid, a bound on its cumulative weight: a weight is at most 1."""
+        """For each unit and bid, a bound on its cumulative estimate: a weight is at most 1."""
+        self.calm = CALM if careful else math.inf
+        self.history: list[Observe] = []
         self.twin: Any = None
-        if covers:
-            self.twin = _CoveredTwin(self.learner.settings)
-            self.twin.cover = self.learner.cover
-        elif start.is_bandit:
-            self.twin = type("Twin", (_Twin, type(self.learner)), {})(self.learner.settings)
 
     @property
     def rate(self) -> float:
@@ -87,34 +109,48 @@ class Gauge:
     @property
     def size(self) -> float:
         """At least S: η times the largest cumulative weight of a path."""
+        if not self.bandit:
+            return float(self.rate * self.learner.rounds * self.start.market.demand)
         return self.rate * sum(max(by_bid.values(), default=0) for by_bid in self.summed)
 
-    def divisors(self, values: Values, bid: Ticks, *, twin: bool = False) -> Sequence[float]:
-        """What the estimator would divide by for each unit; under another cover, lower bounds."""
-        learner = self.twin if twin else self.learner
-        if self.covers:
-            return [learner.probabilities(values, [bid])[0]] * len(bid)
-        return [float(divisor) for divisor in learner.divisors(values, bid)]
+    def divisors(self, values: Values, bid: Ticks) -> list[float]:
+        """What the estimator would divide by for each unit of a valid bid."""
+        return list(self.learner.divisors(values, bid).tolist())
+
+    def _record(self, learner: Any, played: Observe) -> list[float]:
+        """Returns the divisors; under a program's own cover, lower bounds on them."""
+        if not self.covers:
+            record(learner, played)
+            return list(learner.last.tolist())
+        [chance] = learner.probabilities(played.values, [played.bid])
+        if chance:
+            record(learner, played)
+        return [chance] * len(played.bid)
 
     def record(self, played: Observe) -> None:
-        if self.twin is None or self.learner.stopped:
+        if not self.bandit or self.learner.stopped:
             record(self.learner, played)
-            for by_bid in self.summed:
-                by_bid[0] += 1
             return
-        # The learner validates the round, which `divisors` does not.
-        if self.learner.probabilities(played.values, [played.bid])[0] == 0:
-            raise Unfair(f"the bid {list(played.bid)} has no chance of being played")
-        divisors = self.divisors(played.values, played.bid)
+        rate, divisors = self.rate, self._record(self.learner, played)
         if min(divisors) < LEAST_DIVISOR:
             raise Unfair(f"an estimator would divide by less than {LEAST_DIVISOR}")
-        twins = self.divisors(played.values, played.bid, twin=True)
-        if any(abs(b / a - 1) > MAX_DRIFT for a, b in zip(divisors, twins, strict=True)):
-            raise Unfair("rounding compounds in this history")
-        record(self.learner, played)
-        record(self.twin, played)
         for by_bid, ticks, divisor in zip(self.summed, played.bid, divisors, strict=True):
             by_bid[ticks] += 1 / divisor
+            self.calm -= rate / divisor
+        self.history.append(played)
+        if self.calm < 0:
+            self.twin = self.twin or self._new_twin()
+            for missed in self.history[self.twin.rounds :]:
+                twins = self._record(self.twin, missed)
+            if any(abs(b / a - 1) > MAX_DRIFT for a, b in zip(divisors, twins, strict=True)):
+                raise Unfair("rounding compounds in this history")
+
+    def _new_twin(self) -> Any:
+        if not self.covers:
+            return _mixed(_Twin, self.kind)(self.learner.settings)
+        twin = _CoveredTwin(self.learner.settings)
+        twin.cover = self.learner.cover
+        return twin
 
     def tolerance(self, values: Values, bids: Sequence[Ticks]) -> float:
         """For the chances of these bids now."""
@@ -122,6 +158,8 @@ class Gauge:
         if size >= MAX_SIZE:
             raise Unfair(f"eta times a cumulative weight may reach {MAX_SIZE:g}")
         allowed = tolerance(size)
+        if size * self.learner.rounds * sys.float_info.epsilon / 2 > allowed:
+            raise Unfair("a plain sum over so many rounds could miss the tolerance")
         if self.twin is not None and not self.learner.stopped:
             own, other = (each.probabilities(values, bids) for each in (self.learner, self.twin))
             if any(abs(a - b) > allowed / 2 for a, b in zip(own, other, strict=True)):

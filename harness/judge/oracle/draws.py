@@ -5,21 +5,21 @@ an exact test of that one event on fresh draws. So each test errs with chance at
 however the event was found, and a right sampler is rarely asked for more than the first batch.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from paybid.harness.judge.oracle.expected import Expected
+from paybid.harness.judge.oracle.expected import GLANCE, Expected
 from paybid.harness.judge.wire.failures import Failed, Mismatch
-from paybid.harness.judge.wire.protocol import Sample
-from paybid.spec import Bid
+from paybid.harness.judge.wire.protocol import Request, Sample
+from paybid.spec import Bid, Learner
 
-LEVEL = 1e-11
-MAX_TESTS = 100_000
+LEVEL = 1e-12
+MAX_TESTS = 1_000_000
 """More than any run can make, which a test asserts. With `LEVEL` that gives 10⁻⁶ a run."""
 SUSPICIOUS = 1e-3
 UNLIKELY = 1e-9
@@ -33,21 +33,32 @@ Bids = NDArray[np.int64]
 """One bid a row."""
 
 
+Chances = Callable[[Bids], NDArray[np.float64]]
+"""The exact chance of each."""
+
+
 class Event(NamedTuple):
     p_value: float
     """Approximate, and of the draws that suggested the event: it decides nothing."""
     label: str
     trials: Callable[[Bids], NDArray[np.bool_]]
-    chance: float
-    """Exact where the distribution is listed."""
+    chance: float | None
+    """`None` if it is known only from our own draws."""
 
 
-class Weighted(NamedTuple):
-    """Bids with their shares: `size` draws, or an exact distribution if `size` is 0."""
+class Shares(NamedTuple):
+    """Bids with their shares: `size` draws, or the listed distribution if `size` is 0."""
 
     bids: Bids
     shares: NDArray[np.float64]
     size: int
+
+    def exactly(self, chance: Any) -> float | None:
+        return None if self.size else float(chance)
+
+
+def is_tested(request: Request) -> TypeGuard[Sample]:
+    return isinstance(request, Sample) and request.count not in (0, GLANCE)
 
 
 def batch_sizes(count: int) -> Iterator[int]:
@@ -59,81 +70,104 @@ def batch_sizes(count: int) -> Iterator[int]:
         yield replies
 
 
-def judge_draws(draw: Callable[[], Sequence[Bid]], request: Sample, expected: Expected) -> None:
-    """`draw` repeats the request. Raises `Failed` if the draws do not follow the distribution."""
-    learner = expected.learner() if expected.learner else None
+def judge_draws(
+    draw: Callable[[int], Bids], request: Sample, expected: Expected, learner: Callable[[], Learner]
+) -> None:
+    """`draw` repeats the request so many times. Raises `Failed` if the draws are wrong."""
+    listed = expected.distribution
+
+    def exact(bids: list[Bid]) -> list[float]:
+        return (
+            [listed[bid] for bid in bids]
+            if listed
+            else learner().probabilities(request.values, bids)
+        )
+
+    chances = _remembering(exact)
     yours: list[Bids] = []
     ours: list[Bids] = []
     suspect = None
     for replies in batch_sizes(request.count):
-        yours.append(np.array([bid for _ in range(replies) for bid in draw()]))
-        if learner:
-            ours.append(np.array(learner.sample(request.values, len(yours[-1]))))
+        yours.append(draw(replies))
+        if listed:
+            right = Shares(np.array(list(listed)), np.array(list(listed.values())), 0)
+        else:
+            ours.append(np.array(learner().sample(request.values, len(yours[-1]))))
+            right = _drawn(ours)
         if suspect:
             _test(suspect, yours[-1], ours[-1] if ours else None, expected.tolerance)
-        elif expected.distribution:
-            _test_unlikely(yours[-1], expected.distribution, expected.tolerance)
-        if expected.distribution is None:
-            right = _weighted(ours)
-        else:
-            right = Weighted(
-                np.array(list(expected.distribution)),
-                np.array(list(expected.distribution.values())),
-                0,
-            )
+        elif listed:
+            _test_unlikely(yours[-1], right, chances, expected.tolerance)
+        seen = _drawn(yours)
         events = [
-            *_thresholds(_weighted(yours), right),
+            _threshold(seen, right),
+            _rarity(seen, right, chances),
+            *_single_bids(seen, right, chances),
             *_repeats(yours, ours, right, request.count),
+            *_dependence(seen, right),
         ]
-        if expected.distribution is not None:
-            events += _surplus(np.concatenate(yours), right)
         suspect = min(events, key=lambda event: event.p_value)
         if suspect.p_value > SUSPICIOUS:
             return
+
+
+def _distinct(bids: Bids) -> tuple[Bids, Any, Any]:
+    """The different bids, each row's place among them, and how often each comes."""
+    rows = np.ascontiguousarray(bids).view(f"V{8 * bids.shape[1]}").ravel()
+    keys = bids[:, 0] if bids.shape[1] == 1 else rows
+    _, first, places, counts = np.unique(keys, True, True, True)
+    return bids[first], places, counts
+
+
+def _remembering(exact: Callable[[list[Bid]], list[float]]) -> Chances:
+    known: dict[Bid, float] = {}
+
+    def chances(bids: Bids) -> Any:
+        different, places, _ = _distinct(bids)
+        asked = list(map(tuple, different.tolist()))
+        new = [bid for bid in asked if bid not in known]
+        known.update(zip(new, exact(new), strict=True))
+        return np.array([known[bid] for bid in asked])[places]
+
+    return chances
 
 
 def _test(event: Event, yours: Bids, ours: Bids | None, tolerance: float) -> None:
     from scipy import stats  # Slow to import, and most samplers never come here.
 
     outcomes = event.trials(yours)
-    hits, trials, expected = int(outcomes.sum()), len(outcomes), event.chance
-    if ours is None:
+    hits, trials, chance = int(outcomes.sum()), len(outcomes), event.chance
+    if chance is None:
+        assert ours is not None
+        our_hits = int(event.trials(ours).sum())
+        chance = our_hits / trials
+        low = high = stats.hypergeom(2 * trials, hits + our_hits, trials)
+    else:
         # A right program's distribution may be off by the tolerance on each of many bids.
         slack = 1000 * tolerance
-        low, high = (
-            stats.binom(trials, max(expected - slack, 0)),
-            stats.binom(trials, min(expected + slack, 1)),
-        )
-    else:
-        our_hits = int(event.trials(ours).sum())
-        expected = our_hits / trials
-        low = high = stats.hypergeom(2 * trials, hits + our_hits, trials)
+        low, high = (stats.binom(trials, np.clip(chance + off, 0, 1)) for off in (-slack, slack))
     if 2 * min(low.cdf(hits), high.sf(hits - 1)) <= LEVEL:
         raise Failed(
             "wrong-answer",
             f"the draws are not independent draws from the distribution ({trials} fresh trials; "
             f"a right sampler fails this test with chance at most {LEVEL:g})",
-            [Mismatch(event.label, f"{hits / trials:.4f}", f"{expected:.4f}")],
+            [Mismatch(f"how often {event.label}", f"{hits / trials:.4g}", f"{chance:.4g}")],
+            abs(hits / trials - chance),
         )
 
 
-def _test_unlikely(yours: Bids, exact: dict[Bid, float], tolerance: float) -> None:
+def _test_unlikely(yours: Bids, listed: Shares, chances: Chances, tolerance: float) -> None:
     """This event owes nothing to the draws, so the first can decide it. Stale ones show there."""
-    unlikely = {bid for bid, chance in exact.items() if chance < UNLIKELY}
-    hits = np.array([tuple(bid) in unlikely for bid in yours.tolist()])
+    hits = chances(yours) < UNLIKELY
     if hits.any():
         label = f"the bid is all but impossible, as {yours[hits.argmax()].tolist()} is"
-        _test(
-            Event(0, label, lambda _: hits, sum(map(exact.__getitem__, unlikely))),
-            yours,
-            None,
-            tolerance,
-        )
+        chance = listed.shares[listed.shares < UNLIKELY].sum()
+        _test(Event(0, label, lambda _: hits, chance), yours, None, tolerance)
 
 
-def _weighted(batches: list[Bids]) -> Weighted:
+def _drawn(batches: list[Bids]) -> Shares:
     bids = np.concatenate(batches)
-    return Weighted(bids, np.full(len(bids), 1 / len(bids)), len(bids))
+    return Shares(bids, np.full(len(bids), 1 / len(bids)), len(bids))
 
 
 def _p_values(yours: Any, expected: Any, trials: int, drawn: bool) -> Any:
@@ -144,30 +178,113 @@ def _p_values(yours: Any, expected: Any, trials: int, drawn: bool) -> Any:
     return special.chdtrc(1, np.maximum(2 * trials * divergence.sum(axis=0), 0))
 
 
-def _thresholds(yours: Weighted, expected: Weighted) -> Iterator[Event]:
+def _with_total(bids: Bids) -> Bids:
+    return np.column_stack([bids, bids.sum(axis=1)])
+
+
+def _tails(columns: Bids, shares: Any, length: int) -> Any:
+    """For each column and each number below `length`, the share of rows with that or more."""
+    width = columns.shape[1]
+    places = (columns + length * np.arange(width)).ravel()
+    counts = np.bincount(places, shares.repeat(width), length * width).reshape(width, length)
+    return counts[:, ::-1].cumsum(axis=1)[:, ::-1]
+
+
+def _threshold(yours: Shares, right: Shares) -> Event:
     """One unit's bid, or the sum of the bids, is at least so much."""
+    demand, columns = yours.bids.shape[1], [_with_total(each.bids) for each in (yours, right)]
+    length = int(max(map(np.max, columns))) + 1
+    seen, expected = (
+        _tails(columns[0], yours.shares, length),
+        _tails(columns[1], right.shares, length),
+    )
+    differs = np.flatnonzero((seen > 0) | (expected > 0))
+    p_values = _p_values(seen.flat[differs], expected.flat[differs], yours.size, right.size > 0)
+    unit, least = divmod(int(differs[p_values.argmin()]), length)
+    name = f"the bid on unit {unit + 1}" if unit < demand else "the sum of the bids"
+    return Event(
+        p_values.min() * max(1, len(differs) / 50),
+        f"{name} is {least} ticks or more",
+        lambda bids: _with_total(bids)[:, unit] >= least,
+        right.exactly(expected[unit, least]),
+    )
+
+
+def _rarity(yours: Shares, right: Shares, chances: Chances) -> Event:
+    """The bid is a rare one: a cut-off tail, or a walk that leans the wrong way."""
+
+    def bits(bids: Bids) -> Any:
+        return -np.log2(np.maximum(chances(bids), 1e-300)).astype(np.int64)
+
+    columns = [bits(each.bids)[:, None] for each in (yours, right)]
+    length = int(max(map(np.max, columns))) + 1
+    [seen], [expected] = (
+        _tails(columns[0], yours.shares, length),
+        _tails(columns[1], right.shares, length),
+    )
+    p_values = _p_values(seen, expected, yours.size, right.size > 0)
+    least = int(p_values.argmin())
+    label = f"the bid has a chance of 2^-{least} or less"
+    return Event(
+        p_values[least], label, lambda bids: bits(bids) >= least, right.exactly(expected[least])
+    )
+
+
+def _single_bids(yours: Shares, right: Shares, chances: Chances) -> Iterator[Event]:
+    """The one bid that is furthest off, and the set of all that came too often."""
+    bids, places, _ = _distinct(np.concatenate([yours.bids, right.bids]))
+    seen = np.bincount(places[: yours.size], minlength=len(bids)) / yours.size
+    exact = chances(bids)
+    floored = np.maximum(exact, 1e-12)
+    likely = floored * yours.size >= 1
+    # Among many bids, one is always far off, and any rare one may come once or twice.
+    p_values = _p_values(seen, floored, yours.size, False) * max(1, likely.sum() / 10)
+    if right.size:
+        times = np.maximum(np.rint(seen * yours.size), 1)
+        again = special.pdtrc(times - 2, floored * yours.size) * yours.size
+        p_values = np.where(likely, p_values, np.where(times > 1, again, 1))
+    worst = int(p_values.argmin())
+    label = f"the bid is {bids[worst].tolist()}"
+    yield Event(p_values[worst], label, lambda new: (new == bids[worst]).all(axis=1), exact[worst])
+
+    over = (seen > floored) & (likely | (right.size == 0))
+    chosen = set(map(tuple, bids[over].tolist()))
+    label = (
+        f"the bid is one of {len(chosen)}, such as {', '.join(map(str, bids[over][:3].tolist()))}"
+    )
+    pearson = yours.size * ((seen - floored)[likely] ** 2 / floored[likely]).sum()
+    yield Event(
+        special.chdtrc(max(likely.sum(), 1), pearson),
+        label,
+        lambda new: np.array([tuple(bid) in chosen for bid in new.tolist()]),
+        exact[over].sum(),
+    )
+
+
+def _dependence(yours: Shares, right: Shares) -> Iterator[Event]:
+    """Two units are both above their means, or both not: they may share a random number."""
     demand = yours.bids.shape[1]
-    for unit in range(demand + 1):
-        units = slice(unit, unit + 1) if unit < demand else slice(demand)
-        totals = [each.bids[:, units].sum(axis=1) for each in (yours, expected)]
-        length = int(max(map(np.max, totals))) + 1
-        seen, right = (
-            np.bincount(total, each.shares, length)[::-1].cumsum()[::-1]
-            for total, each in zip(totals, (yours, expected), strict=True)
-        )
-        p_values = _p_values(seen, right, yours.size, expected.size > 0)
-        least = int(p_values.argmin())
+    if demand < 3:
+        return
+    means = np.einsum("k,ki", right.shares, right.bids)
+    if yours.size * demand**2 > 10**7:
+        return
+    signs = [np.where(each.bids > means, 1.0, -1.0) for each in (yours, right)]
+    seen, expected = (
+        (1 + np.einsum("ki,kj->ij", sign * each.shares[:, None], sign)) / 2
+        for sign, each in zip(signs, (yours, right), strict=True)
+    )
+    gaps = abs(seen - expected) / np.sqrt(expected * (1 - expected) + 10 / yours.size)
+    one, other = pair = divmod(int(gaps.argmax()), demand)
+    yield Event(
+        _p_values(seen[pair], expected[pair], yours.size, right.size > 0) * demand**2 / 4,
+        f"the bids on units {one + 1} and {other + 1} lie on the same side of their means",
+        lambda bids: (bids[:, one] > means[one]) == (bids[:, other] > means[other]),
+        right.exactly(expected[pair]),
+    )
 
-        def trials(bids: Bids, units: slice = units, least: int = least) -> Any:
-            return bids[:, units].sum(axis=1) >= least
 
-        name = f"the bid on unit {unit + 1}" if unit < demand else "the sum of the bids"
-        yield Event(p_values[least], f"{name} is {least} or more", trials, right[least])
-
-
-def _repeats(
-    yours: list[Bids], ours: list[Bids], expected: Weighted, count: int
-) -> Iterator[Event]:
+def _repeats(yours: list[Bids], ours: list[Bids], expected: Shares, count: int) -> Iterator[Event]:
     """Two draws a fixed distance apart are equal: sorted, sticky, reseeded or cycling draws."""
     for lag in {1, count, _likeliest_period(yours[-1])}:
         trials = partial(_equal_at, lag)
@@ -179,7 +296,9 @@ def _repeats(
         )
         p_value = _p_values(seen.mean(), chance, len(seen), bool(ours))
         chosen_from = 1 if lag in (1, count) else len(yours[-1])
-        yield Event(p_value * chosen_from, f"draws {lag} apart are equal", trials, float(chance))
+        yield Event(
+            p_value * chosen_from, f"draws {lag} apart are equal", trials, expected.exactly(chance)
+        )
 
 
 def _equal_at(lag: int, bids: Bids) -> Any:
@@ -192,30 +311,3 @@ def _likeliest_period(bids: Bids) -> int:
     signal = bids.sum(axis=1) - bids.sum(axis=1).mean()
     autocorrelation = np.fft.irfft(abs(np.fft.rfft(signal, 2 * len(signal))) ** 2)
     return 1 + int(autocorrelation[1 : len(signal) // 2 + 1].argmax())
-
-
-def _surplus(draws: Bids, exact: Weighted) -> Iterator[Event]:
-    """The one bid that is furthest off, and the set of all that came too often."""
-    listed = list(map(tuple, exact.bids.tolist()))
-    place_of = {bid: place for place, bid in enumerate(listed)}
-
-    def places(bids: Bids) -> Any:
-        return np.array([place_of[tuple(bid)] for bid in bids.tolist()])
-
-    size, chances = len(draws), np.maximum(exact.shares, 1e-12)
-    seen = np.bincount(places(draws), minlength=len(listed)) / size
-    p_values = _p_values(seen, chances, size, False)
-    worst, likely = int(p_values.argmin()), chances * size >= 1
-    # Among many bids, one is always far off.
-    p_value = p_values[worst] * max(1, likely.sum() / 10)
-    label = f"the bid is {list(listed[worst])}"
-    yield Event(p_value, label, lambda bids: places(bids) == worst, exact.shares[worst])
-
-    over = seen > chances
-    names = [str(list(bid)) for bid, too_often in zip(listed, over, strict=True) if too_often]
-    label = f"the bid is one of {', '.join(names[:4])}" + f" and {len(names) - 4} more" * (
-        len(names) > 4
-    )
-    pearson = size * ((seen - chances)[likely] ** 2 / chances[likely]).sum()
-    p_value = special.chdtrc(max(likely.sum() - 1, 1), pearson)
-    yield Event(p_value, label, lambda bids: over[places(bids)], exact.shares[over].sum())

@@ -1,8 +1,8 @@
 """The right reply to each request: from the reference where listing is cheap, else optimized."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -19,7 +19,7 @@ from paybid.harness.judge.oracle.conditioning import (
 )
 from paybid.harness.judge.wire import protocol
 from paybid.harness.judge.wire.protocol import Conversation, Market, Observe, Start
-from paybid.harness.judge.wire.serving import Adapter, record
+from paybid.harness.judge.wire.serving import Adapter, record, start_learner
 from paybid.reference.auction import all_bids
 from paybid.spec import PROTOCOL_ALGORITHMS, Bid, InvalidInput
 from paybid.spec.numbers import one_of
@@ -28,8 +28,10 @@ from paybid.spec.rates import bid_vector_count
 # In the unit of `effort`, which takes the reference some tens of microseconds.
 CHEAP = 600
 BEARABLE = 20_000
-MAX_LISTED = 3003
-"""The most bid vectors for which draws are compared with the exact distribution."""
+GLANCE = 7
+"""So many draws are asked for once, to fill a program's caches. They need only be strategies."""
+ALWAYS_LISTED, MAX_LISTED = 300, 3003
+"""The most bid vectors for which draws are compared with the listed distribution."""
 
 
 @dataclass(frozen=True)
@@ -38,24 +40,33 @@ class Expected:
     tolerance: float = 0.0
     distribution: dict[Bid, float] | None = None
     """For `sample`, where the bids can be listed."""
-    learner: Callable[[], Any] | None = None
-    """For `sample` elsewhere: makes a right learner in the same state, to draw from."""
+    likely_total: int = 0
+    """For `sample`: a sum of ticks that the draws reach."""
     stopped: bool = False
     account: str = ""
     """Under a budget: its state in words, which is the likeliest cause of a wrong answer."""
 
 
+NOTHING, STOPPED = Expected(), Expected(stopped=True)
+
+
 def effort(case: Conversation) -> int:
     """Roughly how many unit weights the reference would compute."""
-    markets = [request.market for request in case if hasattr(request, "market")]
+    markets = {request.market for request in case if hasattr(request, "market")}
     contexts = {request.values for request in case if hasattr(request, "values")}
+    contexts |= (
+        {each.values for each in getattr(case[0], "contexts", None) or ()} if case else set()
+    )
     rounds = sum(
         isinstance(request, Observe) + len(getattr(request, "history", ())) for request in case
     )
-    listing = max((vector_count(market) * market.demand for market in markets), default=0)
+    listing = max(
+        (vector_count(market) * market.demand + market.supply // 8 for market in markets), default=0
+    )
     return listing * (rounds + 1) * len(contexts)
 
 
+@lru_cache(maxsize=256)
 def vector_count(market: Market) -> int:
     return bid_vector_count(market.exact())
 
@@ -74,17 +85,25 @@ def expect(
         raise Unfair("it is too large to judge under the program's own path cover")
     if covers or implementation:
         return list(_answers(case, covers, implementation or reference))
-    return _ordinary(case)
+    known = _known(case)
+    if not known:
+        known += list(_answers(case, None, reference if effort(case) <= CHEAP else optimized))
+    return known
 
 
-@lru_cache(maxsize=4096)
-def _ordinary(case: Conversation) -> list[Expected]:
-    return list(_answers(case, None, reference if effort(case) <= CHEAP else optimized))
+def remember(case: Conversation, answers: list[Expected]) -> None:
+    """Take in what `expect` gave in another process."""
+    _known(case)[:] = answers
+
+
+@lru_cache(maxsize=8192)
+def _known(case: Conversation) -> list[Expected]:
+    return []
 
 
 def _answers(case: Conversation, covers: Covers | None, implementation: Any) -> Iterator[Expected]:
     adapter, gauge = Adapter(implementation), None
-    for place, request in enumerate(case):
+    for request in case:
         match request:
             case protocol.Hello():
                 yield Expected()
@@ -110,19 +129,25 @@ def _answers(case: Conversation, covers: Covers | None, implementation: Any) -> 
                 gauge.record(request)
                 if learner is not gauge.learner:
                     record(learner, request)
-                yield Expected(stopped=stopped)
+                yield STOPPED if stopped else NOTHING
             case protocol.Probabilities(values, bids):
                 allowed = gauge.tolerance(values, bids)
                 chances = protocol.Chances(tuple(learner.probabilities(values, bids)))
-                yield Expected(chances, allowed, account=_account(learner))
-            case protocol.Sample(values):
-                listable = vector_count(gauge.start.market) <= MAX_LISTED
-                some = all_bids(learner.market) if listable else gauge.learner.sample(values, 20)
-                pairs = zip(some, learner.probabilities(values, some), strict=True)
+                yield Expected(chances, allowed, stopped=learner.stopped, account=_account(learner))
+            case protocol.Sample(values, count):
+                listable = vector_count(gauge.start.market) <= min(
+                    MAX_LISTED, max(ALWAYS_LISTED, 2 * count)
+                )
+                listable &= count != GLANCE
+                likely = gauge.learner.sample(values, 20)
+                some = all_bids(learner.market) if listable else likely
+                pairs = (
+                    zip(some, learner.probabilities(values, some), strict=True) if listable else ()
+                )
                 yield Expected(
                     tolerance=gauge.tolerance(values, some),
-                    distribution=dict(pairs) if listable else None,
-                    learner=None if listable else partial(_replayed, case[:place]),
+                    distribution=dict(pairs) or None,
+                    likely_total=max(map(sum, likely)),
                     stopped=learner.stopped,
                     account=_account(learner),
                 )
@@ -136,11 +161,18 @@ def _account(learner: Any) -> str:
     return f"{float(learner.remaining):.12g} is left of the budget, and {state}"
 
 
-def _replayed(case: Conversation) -> Any:
-    for request in case:
-        if isinstance(request, Start):
-            # Another seed, or a program built on our code would share our draws.
-            learner = covered_learner(optimized, replace(request, seed=request.seed + 1), None)
-        elif isinstance(request, Observe):
-            record(learner, request)
-    return learner
+class Follower:
+    """A right learner to draw from. It catches up with a conversation only when it is needed."""
+
+    def __init__(self, start: Start) -> None:
+        self.start, self.behind = start, list[Observe]()
+        self._learner: Any = None
+
+    def caught_up(self) -> Any:
+        # Another seed, or a program built on our code would share our draws.
+        start = replace(self.start, seed=self.start.seed + 1)
+        self._learner = self._learner or start_learner(optimized, start)
+        for played in self.behind:
+            record(self._learner, played)
+        self.behind.clear()
+        return self._learner

@@ -1,14 +1,21 @@
 """Putting one case to a program, and comparing its replies with the expected ones."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
+from itertools import accumulate, takewhile
 from typing import Any
+
+import numpy as np
+from msgspec.structs import astuple
 
 from paybid import reference
 from paybid.harness.judge.oracle.conditioning import Covers, Unfair
 from paybid.harness.judge.oracle.covers import MAX_COVERED, PRINTED, our_cover, read_cover, reading
-from paybid.harness.judge.oracle.draws import judge_draws
-from paybid.harness.judge.oracle.expected import Expected, expect, parts, vector_count
+from paybid.harness.judge.oracle.draws import Bids, is_tested, judge_draws
+from paybid.harness.judge.oracle.expected import Expected, Follower, expect, parts, vector_count
 from paybid.harness.judge.wire import protocol
 from paybid.harness.judge.wire.failures import MAX_ROWS, Failed, Failure, Mismatch
 from paybid.harness.judge.wire.protocol import Conversation, Market, Request, Start, Values
@@ -16,42 +23,63 @@ from paybid.harness.judge.wire.session import Session
 from paybid.spec import Bid, InvalidInput, exact
 from paybid.spec.validation import check_bid, check_no_overbid
 
+MAX_KEPT_ROWS = 100
+AHEAD = 2000
+"""The most requests that are sent ahead of their replies."""
 
-def put(session: Session, case: Conversation, implementation: Any = None) -> Failure | None:
+
+class TooSlow(Exception):
+    """The program used up the time that it had for a case, without a wrong answer."""
+
+
+def put(
+    session: Session, case: Conversation, implementation: Any = None, seconds: float = math.inf
+) -> Failure | None:
     """The first thing that the program gets wrong. Raises `InvalidInput` for an unusable case.
 
     With an `implementation`, its answers are the expected ones.
     """
     sent: list[Request] = [protocol.Hello()]
-    expected = Expected()
+    expected, until = Expected(), session.waited + seconds
     try:
         own_cover = session.offer.cover != "lexicographic"
         sent.clear()
         covers = [_covers(session, part, sent) if own_cover else None for part in parts(case)]
         each_part = zip(parts(case), covers, strict=True)
         answers = [
-            expected
-            for part, cover in each_part
-            for expected in expect(part, cover, implementation)
+            each for part, cover in each_part for each in expect(part, cover, implementation)
         ]
         session.heard.append(case)
         sent.clear()
-        start: Any = None
-        for request, expected in zip(case, answers, strict=True):
+        ahead = 0
+        for place, (request, expected) in enumerate(zip(case, answers, strict=True)):
             sent.append(request)
-            start = request if isinstance(request, Start) else start
-            if isinstance(request, protocol.Sample) and request.count:
-                draw = partial(_valid_draws, session, start.market, request, expected, set())
-                judge_draws(draw, request, expected)
-            elif isinstance(request, protocol.Observe) and expected.stopped:
-                _observe_after_stop(session, request)
+            if session.waited > until:
+                session.restart()
+                raise TooSlow
+            if isinstance(request, Start):
+                follower = Follower(request)
+            if is_tested(request):
+                draw = partial(_draws, session, follower.start.market, request, expected)
+                judge_draws(draw, request, expected, follower.caught_up)
+                continue
+            if place >= ahead:  # How many draws are needed depends on the replies. All else can go.
+                batch = list(
+                    takewhile(lambda each: not is_tested(each), case[place : place + AHEAD])
+                )
+                session.send(batch)
+                ahead = place + len(batch)
+            if isinstance(request, protocol.Observe):
+                follower.behind.append(request)
+                _receive_round(session, expected)
+            elif isinstance(request, protocol.Sample):
+                _valid(session.receive().bids, follower.start.market, request.values, expected)
             else:
-                compare(request, session.ask(request), expected, implementation or reference)
+                compare(request, session.receive(), expected, implementation or reference)
     except Failed as failed:
         failure = failed.failure
-        if failure.kind != "wrong-answer":
-            session.restart()
-        elif expected.account:
+        session.drain() if failure.kind == "wrong-answer" else session.restart()
+        if failure.kind == "wrong-answer" and expected.account:
             failure.message += f". By now {expected.account}"
         failure.requests = tuple(sent)
         failure.stderr = session.program.stderr.decode(errors="replace")
@@ -59,12 +87,12 @@ def put(session: Session, case: Conversation, implementation: Any = None) -> Fai
     return None
 
 
-def _observe_after_stop(session: Session, request: protocol.Observe) -> None:
+def _receive_round(session: Session, expected: Expected) -> None:
     """A learner that has stopped may record the zero bid, or refuse to."""
     try:
-        session.ask(request)
+        session.receive()
     except Failed as failed:
-        if failed.failure.kind != "error-reply":
+        if failed.failure.kind != "error-reply" or not expected.stopped:
             raise
 
 
@@ -96,8 +124,8 @@ def compare(
     right, allowed = expected.reply, expected.tolerance
     match request:
         case protocol.Clear():
-            fields = ("allocation", "payment", "utility")
-            numbers = [(name, getattr(reply, name), getattr(right, name)) for name in fields]
+            labels = ("allocation, in units", "payment, in ticks", "utility, in money")
+            numbers = list(zip(labels, astuple(reply), astuple(right), strict=True))
             _agree("the auction is cleared wrongly", numbers, allowed)
         case protocol.Count():
             _agree("the count is wrong", [("count", int(reply.count), int(right.count))], 0)
@@ -106,20 +134,28 @@ def compare(
             earned = right.utility
             if reply.bid != right.bid:
                 clear = partial(implementation.clear, market.exact(), values, reply.bid)
-                earned = float(sum(clear(rivals).utility for rivals in history))
-            bids = Mismatch("bid", str(list(reply.bid)), f"{list(right.bid)}, or as good")
-            _agree("a better bid exists", [("it earns", earned, right.utility)], allowed, bids)
+                books = Counter(history).items()
+                earned = float(sum(times * clear(book).utility for book, times in books))
+            bids = Mismatch("bid, in ticks", str(list(reply.bid)), f"{list(right.bid)}, or as good")
             _agree(
-                "the utility is wrong", [("utility", reply.utility, right.utility)], allowed, bids
+                "a better bid exists",
+                [("it earns, in money", earned, right.utility)],
+                allowed,
+                bids,
+            )
+            _agree(
+                "the utility is wrong",
+                [("utility, in money", reply.utility, right.utility)],
+                allowed,
+                bids,
             )
         case protocol.Probabilities(bids=bids_asked):
-            labels = (str(list(bid)) for bid in bids_asked)
-            numbers = list(zip(labels, reply.probabilities, right.probabilities, strict=True))
-            _agree("the probabilities are wrong", numbers, allowed)
+            chances = list(zip(bids_asked, reply.probabilities, right.probabilities, strict=True))
+            _agree("the probabilities are wrong", chances, allowed)
 
 
 def _agree(
-    message: str, numbers: list[tuple[str, Any, Any]], allowed: float, *first: Mismatch
+    message: str, numbers: list[tuple[Any, Any, Any]], allowed: float, *first: Mismatch
 ) -> None:
     gap = max((abs(yours - expected) for _, yours, expected in numbers), default=0)
     if gap > allowed:
@@ -132,10 +168,11 @@ def _agree(
         worst_first = sorted(numbers, key=lambda row: -abs(row[1] - row[2]))
         ordered = worst_first if len(numbers) > MAX_ROWS else numbers
         rows = [
-            Mismatch(label, shown(yours), shown(expected)) for label, yours, expected in ordered
+            Mismatch(label if isinstance(label, str) else f"bid {list(label)}", *map(shown, pair))
+            for label, *pair in ordered[:MAX_KEPT_ROWS]
         ]
         detail = f": off by {gap:.2g}, where {allowed:.2g} is allowed" if gap <= 1e-3 else ""
-        raise Failed("wrong-answer", message + detail, [*first, *rows])
+        raise Failed("wrong-answer", message + detail, [*first, *rows], float(min(gap, 1)))
 
 
 def _require_strategy(market: Market, values: Values, bid: Bid, expected: str) -> None:
@@ -143,19 +180,31 @@ def _require_strategy(market: Market, values: Values, bid: Bid, expected: str) -
     try:
         check_no_overbid(exact_market, values, check_bid(exact_market, bid))
     except InvalidInput as error:
-        row = Mismatch("bid", str(list(bid[: market.demand + 1])), expected)
+        shown = f"{list(bid[: market.demand + 1])}, of length {len(bid)}"
+        row = Mismatch("bid, in ticks", shown, expected)
         raise Failed("wrong-answer", f"that is no strategy: {error}", [row]) from None
 
 
-def _valid_draws(
-    session: Session, market: Market, request: protocol.Sample, expected: Expected, valid: set[Bid]
-) -> Sequence[Bid]:
-    bids: Sequence[Bid] = session.ask(request).bids
-    for bid in sorted(set(bids) - valid):
-        if not (expected.distribution and expected.distribution.get(bid)):
-            _require_strategy(market, request.values, bid, "a strategy")
-        if expected.stopped and any(bid):
-            row = Mismatch("bid", str(list(bid)), str([0] * market.demand))
-            raise Failed("wrong-answer", "less than the demand is left of the budget", [row])
-        valid.add(bid)
+def _draws(
+    session: Session, market: Market, request: protocol.Sample, expected: Expected, replies: int
+) -> Bids:
+    session.send([request] * replies)
+    drawn = [bid for _ in range(replies) for bid in session.receive().bids]
+    return _valid(drawn, market, request.values, expected)
+
+
+def _valid(drawn: Sequence[Bid], market: Market, values: Values, expected: Expected) -> Bids:
+    suspects = drawn
+    with suppress(ValueError, OverflowError):  # They are not all of one length, or are huge.
+        bids = np.array(drawn, np.int64).reshape(len(drawn), market.demand)
+        worths, tick = accumulate(map(exact, values)), exact(market.tick)
+        most = [worth // tick for worth in worths]
+        wrong = (bids < 0) | (bids > 1 // tick) | (bids.cumsum(axis=1) > most)
+        suspects = bids[wrong.any(axis=1) | (np.diff(bids) > 0).any(axis=1)].tolist()
+    for bid in suspects:
+        _require_strategy(market, values, bid, f"a strategy of length {market.demand}")
+    if expected.stopped and bids.any():
+        yours = bids[bids.any(axis=1).argmax()].tolist()
+        row = Mismatch("bid, in ticks", str(yours), str([0] * market.demand))
+        raise Failed("wrong-answer", "less than the demand is left of the budget", [row])
     return bids

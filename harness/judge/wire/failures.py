@@ -35,7 +35,15 @@ class Failure(msgspec.Struct):
     """The conversation, which ends with the request that failed."""
     stderr: str = ""
     mistakes: list[str] = []
-    """The known mistakes that give the same answers, each as a clause."""
+    """The known mistake that fits best, if one does, as a clause."""
+    error: float = 0.0
+    """How far off a number is, up to 1."""
+    scenario: str = ""
+    """The one in which it was found."""
+    heading: str = ""
+    """The claim that the shrunk case breaks, and what it is about."""
+    same_cause_as: str = ""
+    """The earlier check whose failure looks like the same fault."""
     saved: str = ""
     repeat: str = ""
     """The command that repeats the failure."""
@@ -44,6 +52,8 @@ class Failure(msgspec.Struct):
 class Failed(Exception):
     """The program did something wrong. Whoever knows the conversation fills in the rest."""
 
-    def __init__(self, kind: str, message: str, rows: list[Mismatch] | None = None) -> None:
+    def __init__(
+        self, kind: str, message: str, rows: list[Mismatch] | None = None, error: float = 0.0
+    ) -> None:
         super().__init__(message)
-        self.failure = Failure(kind, message, rows or [])
+        self.failure = Failure(kind, message, rows or [], error=error)

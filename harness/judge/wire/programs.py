@@ -1,4 +1,4 @@
-"""Carrying one line to a program and one line back, within a time limit."""
+"""Carrying lines to a program and back, within a time limit."""
 
 import os
 import selectors
@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 import traceback
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -28,8 +29,8 @@ class Program(Protocol):
     stderr: bytes
     """The end of its standard error."""
 
-    def exchange(self, line: bytes, seconds: float) -> bytes:
-        """The reply to `line`, starting the program if need be. Raises `Failed`."""
+    def exchange(self, lines: bytes, seconds: float) -> bytes:
+        """Send any number of lines and wait for one, starting the program. Raises `Failed`."""
 
     def stop(self) -> None:
         """The next exchange starts afresh."""
@@ -76,22 +77,23 @@ class Command:
             os.set_blocking(stream.fileno(), False)
         for stream in self.pipes[1:]:
             self.selector.register(stream, selectors.EVENT_READ)
-        self.stderr, self.unread = b"", bytearray()
+        self.stderr, self.unread, self.unsent = b"", bytearray(), bytearray()
         return process
 
-    def exchange(self, line: bytes, seconds: float) -> bytes:
+    def exchange(self, lines: bytes, seconds: float) -> bytes:
         process = self.process = self.process or self._start()
         deadline = time.monotonic() + seconds
+        self.unsent += lines
         while (end := self.unread.find(b"\n")) < 0:
             if len(self.unread) > MAX_REPLY_BYTES:
                 raise Failed("oversized", f"the reply is longer than {MAX_REPLY_BYTES} bytes")
             if time.monotonic() > deadline:
                 raise _timed_out(seconds)
             with suppress(BrokenPipeError):  # Its exit status will say why.
-                line = line and line[self.pipes[0].write(line) or 0 :]
+                del self.unsent[: (self.unsent and self.pipes[0].write(self.unsent)) or 0]
             # Polled, because a descendant may keep the pipes of a dead program open.
             status = process.poll()
-            if not self._read(0.001 if line else 0.05) and status is not None:
+            if not self._read(0.001 if self.unsent else 0.05) and status is not None:
                 raise Failed("crash", f"the program ended without a reply ({_ending(status)})")
         reply = bytes(self.unread[:end])
         del self.unread[: end + 1]
@@ -141,9 +143,9 @@ class PythonCommand(Command):
         super().__init__([sys.executable, "-m", serving.__name__, name])
         self.arguments = ["--python", name]
 
-    def exchange(self, line: bytes, seconds: float) -> bytes:
+    def exchange(self, lines: bytes, seconds: float) -> bytes:
         try:
-            return super().exchange(line, seconds)
+            return super().exchange(lines, seconds)
         except Failed:
             _, found, reason = self.stderr.decode(errors="replace").partition(serving.CANNOT_LOAD)
             if found:
@@ -186,12 +188,14 @@ class InProcess:
         self.stderr = b""
         self.handler: serving.Handler | None = None
 
-    def exchange(self, line: bytes, seconds: float) -> bytes:
+    def exchange(self, lines: bytes, seconds: float) -> bytes:
         if self.handler is None:
             self.handler, self.stderr = serving.handler_for(self.factory()), b""
+            self.unsent: deque[bytes] = deque()
+        self.unsent += lines.splitlines()
         try:
             with _time_limit(seconds):
-                reply = self.handler(msgspec.json.decode(line))
+                reply = self.handler(msgspec.json.decode(self.unsent.popleft()))
         except _Alarm:
             raise _timed_out(seconds) from None
         except (Exception, SystemExit) as error:

@@ -4,7 +4,7 @@ On the wire each message also has an `id`, which `Session` adds and checks.
 """
 
 import math
-from typing import Annotated, Any, Literal, NamedTuple, get_args
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, get_args
 
 import msgspec
 from msgspec import Meta
@@ -47,9 +47,10 @@ class Budget(Message, frozen=True):
 
 
 class Tagged(Message, frozen=True, tag_field="op", tag=str.lower):
-    @property
-    def op(self) -> str:
-        return type(self).__name__.lower()
+    op: ClassVar[str]
+
+    def __init_subclass__(cls) -> None:
+        cls.op = cls.__name__.lower()
 
 
 class Hello(Tagged, frozen=True):
@@ -199,6 +200,14 @@ class Limits(NamedTuple):
 
     demand: int
     ticks: int
+
+    def cut(self, shape: tuple[int, int]) -> tuple[int, int]:
+        return min(shape[0], self.demand), min(shape[1], self.ticks)
+
+
+def line(request: Request, request_id: int) -> bytes:
+    """The request as it is sent."""
+    return b'{"id":%d,%b\n' % (request_id, msgspec.json.encode(request)[1:])
 
 
 def number(text: str) -> float:

@@ -1,7 +1,10 @@
 """A conversation with a program: `hello`, numbered requests, and replies of the right shape."""
 
 import json
+import time
+from collections import deque
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any, Self
 
@@ -14,7 +17,9 @@ from paybid.harness.judge.wire.protocol import Offer, Request
 from paybid.spec import ALGORITHMS, InvalidInput
 
 TIMEOUT_SECONDS = 30.0
+DRAIN_SECONDS = 1.0
 QUOTED = 200
+_DECODER = json.JSONDecoder(parse_float=protocol.number, parse_constant=protocol.number)
 
 
 def checked_timeout(seconds: float) -> float:
@@ -34,6 +39,10 @@ class Session:
         """Kept through restarts."""
         self._offer: Offer | None = None
         self._last_id = 0
+        self._unsent: list[bytes] = []
+        self._awaited: deque[tuple[Request, int]] = deque()
+        self.waited = 0.0
+        """The seconds spent waiting for replies."""
 
     def __enter__(self) -> Self:
         return self
@@ -45,29 +54,53 @@ class Session:
         """Stop the program. It starts again when it is next asked something."""
         self.program.stop()
         self._offer, self._last_id, self.heard = None, 0, []
+        self._unsent, self._awaited = [], deque()
 
     @property
     def offer(self) -> Offer:
         if self._offer is None:
-            self._offer = self.last_offer = self._exchange(protocol.Hello())
+            self._queue([protocol.Hello()])
+            self._offer = self.last_offer = self.receive()
         return self._offer
 
     def ask(self, request: Request) -> Any:
         """The reply, as the type that its op has. Raises `Failed` for anything else."""
-        offer = self.offer
-        return offer if isinstance(request, protocol.Hello) else self._exchange(request)
+        self.send([request])
+        return self.receive()
 
-    def _exchange(self, request: Request) -> Any:
-        self._last_id += 1
-        line = msgspec.json.encode({"id": self._last_id, **msgspec.to_builtins(request)})
-        answer = self.program.exchange(line + b"\n", self.timeout * self.patience)
-        return read_reply(answer, request, self._last_id)
+    def send(self, requests: Iterable[Request]) -> None:
+        """Requests may go ahead of their replies, which `receive` then gives in order."""
+        assert self.offer
+        self._queue(requests)
+
+    def _queue(self, requests: Iterable[Request]) -> None:
+        for request in requests:
+            self._last_id += 1
+            self._unsent.append(protocol.line(request, self._last_id))
+            self._awaited.append((request, self._last_id))
+
+    def receive(self) -> Any:
+        lines, self._unsent, began = b"".join(self._unsent), [], time.monotonic()
+        request, request_id = self._awaited.popleft()
+        answer = self.program.exchange(lines, self.timeout * self.patience)
+        self.waited += time.monotonic() - began
+        return read_reply(answer, request, request_id)
+
+    def drain(self) -> None:
+        """Drop the replies that are still to come, keeping the program if that is quick."""
+        until = self.waited + DRAIN_SECONDS
+        with suppress(Failed):
+            while self._awaited and self.waited < until:
+                self.receive()
+            if not self._awaited:
+                return
+        self.restart()
 
 
 def read_reply(line: bytes, request: Request, request_id: int) -> protocol.Reply:
     quoted = line[:QUOTED].decode(errors="replace").rstrip() + "..." * (len(line) > QUOTED)
     try:
-        fields = json.loads(line, parse_float=protocol.number, parse_constant=protocol.number)
+        fields = _DECODER.decode(line.decode("utf-8-sig"))
     except FloatingPointError as error:
         raise Failed("not-finite", f"the reply holds {error}: {quoted}") from None
     except (ValueError, RecursionError):

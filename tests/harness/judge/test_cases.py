@@ -10,25 +10,22 @@ import pytest
 
 from paybid import optimized
 from paybid.harness.judge.cases import inputs
-from paybid.harness.judge.cases.checks import CHECKS, cases, select
+from paybid.harness.judge.cases.checks import CHECKS, cases, scenarios, select
+from paybid.harness.judge.cases.scenarios import DEEP_REPEATS
 from paybid.harness.judge.oracle import draws, expected
 from paybid.harness.judge.oracle.conditioning import Gauge, Unfair
 from paybid.harness.judge.wire.protocol import (
     KnownContext,
     Market,
     Observe,
-    Offer,
     Probabilities,
     Request,
-    Sample,
     Start,
 )
 from paybid.harness.judge.wire.serving import record, start_learner
 from paybid.spec import PROTOCOL_ALGORITHMS
 from paybid.spec.statements import statements
-
-OPS = ("clear", "count", "best", "start", "probabilities", "sample", "observe")
-EVERYTHING = Offer(1, "", OPS, PROTOCOL_ALGORITHMS, True, 32, 40)
+from tests.harness.judge.variants_of_ours import EVERYTHING
 
 
 def parts_of(name, offer=EVERYTHING):
@@ -61,7 +58,7 @@ def test_no_case_is_lost_as_unfair_and_all_are_valid_with_six_decimals():
 
     for check in CHECKS.values():
         made = list(cases(check, 0, EVERYTHING))
-        assert len(made) == check.cases, check.id
+        assert len(made) == len(scenarios(check, EVERYTHING, "quick")), check.id
         sent = json.loads(msgspec.json.encode(made), parse_float=at_most_six_places)
         assert msgspec.convert(sent, list[tuple[Request, ...]]) == made
 
@@ -107,7 +104,7 @@ def test_large_markets_are_asked_about_chances_that_the_tolerance_cannot_hide(al
 @pytest.mark.parametrize("algorithm", PROTOCOL_ALGORITHMS)
 def test_histories_are_long_and_rates_underflow(algorithm):
     rounds = [sum(each.op == "observe" for each in part) for part in parts_of(f"{algorithm}-long")]
-    assert max(rounds) > (1024 if algorithm == "full" else 512)
+    assert max(rounds) > (4096 if algorithm == "full" else 512)
     sizes = [
         (expected.expect(part)[-1].tolerance - 1e-9) * 1e12
         for part in parts_of(f"{algorithm}-extreme")
@@ -164,9 +161,12 @@ def test_a_history_in_which_rounding_compounds_is_refused():
 
 
 def test_a_run_cannot_make_enough_tests_to_pass_the_false_alarm_bound():
-    offer = msgspec.structs.replace(EVERYTHING, ops=tuple(set(OPS) - {"probabilities"}))
-    asked = [each for part in parts_of("*", offer) for each in part if isinstance(each, Sample)]
-    tests = sum(len(list(draws.batch_sizes(each.count))) for each in asked)
-    # Other seeds and limits give other numbers of questions, but not five times as many.
-    assert 5 * tests <= draws.MAX_TESTS
+    """Any question may become one for draws."""
+    asked = sum(each.op in ("probabilities", "sample") for part in parts_of("*") for each in part)
+    heavy = sum(
+        bool(each.work) for check in CHECKS.values() for each in scenarios(check, None, "deep")
+    )
+    most_batches = len(list(draws.batch_sizes(draws.SMALL_REPLY)))
+    # Twice the repeats allow for other seeds and limits. No heavy case tests 50 sets of draws.
+    assert most_batches * (2 * DEEP_REPEATS * asked + 50 * heavy) <= draws.MAX_TESTS
     assert draws.MAX_TESTS * draws.LEVEL <= 1e-6

@@ -50,9 +50,10 @@ SUITE = """
 import bidder
 from paybid.harness.pytest_plugin import check_tests
 
-test_known = check_tests(bidder, only="clear,count,best", expected_failures={"clear": "ties"})
+KNOWN = {"clear": "ties"}
+test_known = check_tests(bidder, only="clear,count,best", quick=True, expected_failures=KNOWN)
 test_strict = check_tests(bidder, only="count-large", expected_failures={"count-large": "not so"})
-test_wrong = check_tests(bidder, only="clear-large")
+test_wrong = check_tests(bidder, only="clear-large", quick=True)
 test_empty = check_tests(bidder.handle, only="best-large")
 """
 
@@ -71,7 +72,7 @@ def paybid(tmp_path, monkeypatch, capsys):
 
 
 def test_a_failure_is_saved_and_the_printed_command_repeats_it(paybid):
-    status, said = paybid("check -x --json out.json --python bidder")
+    status, said = paybid("check -x --quick --json out.json --python bidder")
     report = msgspec.json.decode(Path("out.json").read_bytes(), type=Report)
     assert (status, report.tally["failed"], report.tally["passed"]) == (1, 1, 0)
     assert "known mistake: ties are won" in said
@@ -83,7 +84,7 @@ def test_a_failure_is_saved_and_the_printed_command_repeats_it(paybid):
 
 
 def test_what_is_not_offered_is_reported_and_is_no_failure(paybid):
-    status, said = paybid("check --only count,best --python bidder")
+    status, said = paybid("check --quick --only count,best --python bidder")
     assert status == 0
     assert "not checked, as best is not offered" in said
     assert f"2 passed, 0 failed, {len(CHECKS) - 2} not checked (seed 0" in said
@@ -96,7 +97,7 @@ def test_a_case_of_format_1_is_still_read(paybid):
 
 
 def test_a_folder_that_cannot_be_written_does_not_hide_the_verdict(paybid):
-    status, said = paybid("check -x --no-shrink --save bidder.py --python bidder")
+    status, said = paybid("check -x --quick --no-shrink --save bidder.py --python bidder")
     assert (status, "could not be saved" in said) == (1, True)
 
 
@@ -115,6 +116,7 @@ def test_a_folder_that_cannot_be_written_does_not_hide_the_verdict(paybid):
         ("check --case absent.json -- cat", "absent.json"),
         ("check --case bidder.py -- cat", "not a saved case"),
         ("vectors --only full-long", "have no vectors"),
+        ("check --quick --deep -- cat", "both quick and deep"),
     ],
 )
 def test_bad_usage_exits_2_and_says_why(paybid, line, says):
@@ -189,6 +191,7 @@ def test_the_pytest_route_works_under_xdist(paybid):
     assert "3 failed, 2 passed, 2 skipped, 2 xfailed" in run.stdout, run.stdout
     assert "[XPASS(strict)] not so" in run.stdout
     assert "nothing could be checked" in run.stdout
+    assert "tested up to" in run.stdout
     assert "paybid check --case failures/clear-large.json --python bidder" in run.stdout
 
 
@@ -286,6 +289,19 @@ def test_the_page_counts_the_checks_that_were_not_chosen(paybid, chosen):
     counts = f"1 passed, 0 failed, {len(CHECKS) - 1} not checked"
     assert (status, counts in said, counts in page) == (0, True, True)
     assert all(name in page for name in CHECKS)
+    assert "tested up to" in said and "How far it was tested" in page
+
+
+def test_a_deep_run_tries_more_and_the_json_says_how_far(paybid):
+    declaring()
+    reports = []
+    for option in ("--quick", "", "--deep"):
+        assert paybid(f"check {option} --only count-large --json o.json --python declares")[0] == 0
+        reports.append(json.loads(Path("o.json").read_text()))
+    quick, usual, deep = (report["results"][0]["cases"] for report in reports)
+    assert quick < usual < deep
+    [reach] = reports[0]["reach"]
+    assert (reach["subject"], reach["sizes"]["top bid"]) == ("count", 2)
 
 
 @pytest.mark.parametrize("chosen", ["", f"--case {FIXTURES / 'case-v1.json'}"])
@@ -298,7 +314,9 @@ def test_a_crash_at_start_up_is_blamed_on_no_check(paybid, chosen):
 
 
 def test_the_files_are_written_though_nobody_reads_the_output(paybid):
-    line = "check --only clear --no-shrink --json out.json --report page.html --python bidder"
+    line = (
+        "check --quick --only clear --no-shrink --json out.json --report page.html --python bidder"
+    )
     reader, writer = os.pipe()
     os.close(reader)
     run = subprocess.run([*PAYBID, *line.split()], stdout=writer, stderr=subprocess.PIPE)
@@ -321,7 +339,7 @@ def test_a_hang_up_is_ignored_under_nohup(paybid):
     Path("hangs_up.py").write_text(
         "import os, signal\nos.kill(os.getppid(), signal.SIGHUP)\nfrom bidder import *\n"
     )
-    words = ["nohup", *PAYBID, "check", "--only", "count-large", "--python", "hangs_up"]
+    words = ["nohup", *PAYBID, "check", "--quick", "--only", "count-large", "--python", "hangs_up"]
     assert subprocess.run(words, capture_output=True).returncode == 0
 
 

@@ -2,17 +2,18 @@
 
 from contextlib import nullcontext
 from functools import partial
-from itertools import product
+from itertools import product, repeat
 
 import numpy as np
 import pytest
 
-from paybid.harness.judge.cases.learners import DRAWS
+from paybid import optimized
+from paybid.harness.judge.cases.samplers import DRAWS
 from paybid.harness.judge.oracle import draws
 from paybid.harness.judge.oracle.expected import Expected
 from paybid.harness.judge.wire.failures import Failed
 from paybid.harness.judge.wire.protocol import Sample
-from paybid.spec import PROTOCOL_ALGORITHMS
+from paybid.spec import PROTOCOL_ALGORITHMS, Market
 from tests.harness.judge.variants_of_ours import SAMPLES_ALONE, results, variant
 
 BIDS = [bid for bid in product(range(4), repeat=2) if bid[0] >= bid[1]]
@@ -26,16 +27,26 @@ class Drawer:
     def sample(self, values, count):
         return [BIDS[place] for place in self.random.choice(len(BIDS), count, p=self.chances)]
 
+    def probabilities(self, values, bids):
+        return [self.chances[BIDS.index(bid)] for bid in bids]
+
+
+def judged(draw, count, wanted, learner=None):
+    def replies(times):
+        return np.array([bid for _ in range(times) for bid in draw()])
+
+    draws.judge_draws(replies, Sample((), count), wanted, lambda: learner)
+
 
 def alarms(chances, runs, *, listed=True, count=DRAWS, arrange=list):
     raised = 0
     for seed in range(runs):
-        wanted = Expected(learner=partial(Drawer, UNIFORM, runs + seed))
+        wanted = Expected()
         if listed:
             wanted = Expected(distribution=dict(zip(BIDS, UNIFORM, strict=True)))
         draw = partial(Drawer(chances, seed).sample, (), count)
         try:
-            draws.judge_draws(lambda draw=draw: arrange(draw()), Sample((), count), wanted)
+            judged(lambda draw=draw: arrange(draw()), count, wanted, Drawer(UNIFORM, runs + seed))
         except Failed:
             raised += 1
     return raised
@@ -57,11 +68,32 @@ def test_a_few_impossible_draws_are_caught_though_they_never_come_again(stale, c
     replies = iter([[(0,)] * stale + [(1,)] * (100 - stale)])
     wanted = Expected(tolerance=1e-9, distribution={(0,): 1e-30, (1,): 1.0})
     with pytest.raises(Failed) if caught else nullcontext():
-        draws.judge_draws(lambda: next(replies, [(1,)] * 100), Sample((), 100), wanted)
+        judged(lambda: next(replies, [(1,)] * 100), 100, wanted)
 
 
 def test_a_shift_is_caught_against_our_own_draws():
     assert alarms(UNIFORM + np.repeat([0.01, -0.01], 5), 10, listed=False) >= 8
+
+
+def vast(seed):
+    return optimized.make_learner(Market(12, 12, 0.01), "full", seed=seed)
+
+
+@pytest.mark.parametrize("share", [0, 0.004])
+def test_a_rare_fallback_is_caught_among_too_many_bids_to_list(share):
+    theirs, values, random = vast(1), (1.0,) * 12, np.random.default_rng(0)
+    fallback = (50,) * 12
+
+    def draw(times):
+        bids = np.array(theirs.sample(values, 1000 * times))
+        bids[random.random(len(bids)) < share] = fallback
+        return bids
+
+    with pytest.raises(Failed) if share else nullcontext() as raised:
+        draws.judge_draws(
+            draw, Sample(values, 1000), Expected(tolerance=1e-9), partial(next, repeat(vast(2)))
+        )
+    assert not share or str(list(fallback)) in raised.value.failure.rows[0].label
 
 
 @pytest.mark.parametrize("listed", [True, False])

@@ -53,7 +53,7 @@ def verdict(program, hangs=False):
         if hangs:  # The short limit starts after hello, so that a busy machine changes nothing.
             assert session.offer
             session.timeout = 0.5
-        return judge(session, select("count"), explain=False)
+        return judge(session, select("count"), depth="quick", explain=False)
 
 
 def wait_until(condition):

@@ -13,14 +13,14 @@ from paybid.harness.judge.cases.checks import CHECKS, select
 from paybid.harness.judge.diagnosis.mistakes import MISTAKES
 from paybid.harness.judge.wire import protocol
 from paybid.harness.judge.wire.serving import Adapter
-from tests.gallery import RIGHT
+from tests.gallery import FAULTY, RIGHT
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 
 
 @cache
 def written():
-    return protocol.to_json(vectors.vectors(select()))
+    return protocol.to_json(vectors.vectors(select(), large=False))
 
 
 def passes(handle, vector):
@@ -52,6 +52,21 @@ def test_each_mistake_fails_its_vectors(mistake):
     own = [each for each in written()["vectors"] if each["id"].endswith(f"/{mistake.id}")]
     assert len(own) == len(mistake.shown_by) > 0
     assert not any(passes(Adapter(mistake), vector) for vector in own)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "count-large,clear-large,bandit-unknown-budget-capacity",
+        pytest.param("best-large,*-capacity", marks=pytest.mark.external),
+    ],
+)
+def test_an_independent_implementation_passes_the_large_vectors(names):
+    large = protocol.to_json(vectors.vectors(select(names)))["vectors"]
+    assert max(each["demand"] for each in large) == 270
+    assert [each["id"] for each in large if not passes(RIGHT["plain"](), each)] == []
+    if "count-large" in names:
+        assert not all(passes(FAULTY["count-in128-bits"](), each) for each in large[::-1])
 
 
 def test_vectors_of_format_1_are_still_right_and_keep_their_ids():

@@ -1,10 +1,13 @@
 """What is checked, what is not, and how a failure is explained."""
 
+from dataclasses import replace
+
 import pytest
 
 from paybid import reference
 from paybid.harness.judge import text, verdicts
 from paybid.harness.judge.cases.checks import CHECKS, cases, select
+from paybid.harness.judge.diagnosis import matching
 from paybid.harness.judge.diagnosis.mistakes import MISTAKES
 from paybid.harness.judge.oracle.covers import PRINTED, read_cover
 from paybid.harness.judge.oracle.trial import put
@@ -40,7 +43,7 @@ def slightly_wrong(request, reply):
 @pytest.mark.parametrize("check", CHECKS)
 def test_each_check_can_fail(check):
     hello = LIMITS | (SAMPLES_ALONE if "sampler" in check else {})
-    [result] = results(variant(hello=hello, after=slightly_wrong), check)
+    [result] = results(variant(hello=hello, after=slightly_wrong), check, depth="default")
     assert result.failure.kind == "wrong-answer"
 
 
@@ -95,14 +98,14 @@ def test_checks_are_chosen_by_id_topic_algorithm_or_pattern():
 
 def test_the_printed_algorithm_passes_and_is_told_of_its_erratum():
     with Session(InProcess(variant())) as session:
-        report = judge(session, select(f"{PRINTED}-first-round"))
+        report = judge(session, select(f"{PRINTED}-first-round"), depth="quick")
     assert report.exit_status == 0
     assert "erratum 1" in text.summary(report)
 
 
 def test_cases_left_out_for_want_of_a_declared_cover_are_mentioned():
     [result] = results(variant(hello={"cover": None}), f"{PRINTED}-budget-scale")
-    assert 0 < result.cases < CHECKS[result.check].cases
+    assert 0 < result.cases < len(list(cases(CHECKS[result.check], 0)))
     assert "left out" in text.describe(result)
 
 
@@ -131,6 +134,61 @@ def test_a_failure_is_shrunk_and_its_mistake_named(mistake, check, most_requests
     assert len(failure.requests) <= most_requests
     assert failure.requests[0].market.demand <= most_demand
     assert failure.mistakes == [BY_ID[mistake].says]
+
+
+def test_shrinking_keeps_the_error_plainly_visible():
+    def off_by_the_rate(request, reply):
+        rates.append(request.get("eta", rates[-1]))
+        if "probabilities" in reply:
+            reply["probabilities"][0] += 5e-9 if rates[-1] == 1 else 4.5e-4
+
+    rates = [0]
+    [result] = results(variant(after=off_by_the_rate), "full-long", explain=True)
+    assert len(result.failure.requests) == 2 and result.failure.error > 2e-4
+
+
+def test_a_failure_shows_lengths_units_its_scenario_and_the_line_that_was_sent():
+    def cut_the_book(request):
+        if "competing" in request:
+            request["competing"] = request["competing"][:256]
+
+    [result] = results(variant(before=cut_the_book), "clear-large")
+    [request], said = result.failure.requests[-1:], text.describe(result)
+    assert f"({len(request.competing):,} in all, ticks)" in said
+    assert "payment, in ticks" in said and "utility, in money" in said
+    assert "found by  clear-large, scenario wide-supply/" in said
+    assert '"op":"clear","market":{"demand":' in said and " bytes)" in said
+
+
+def explained(factory, names):
+    with Session(InProcess(factory), timeout=300) as session:
+        return judge(session, select(names), depth="quick")
+
+
+def test_failures_with_one_cause_are_one_finding(monkeypatch):
+    monkeypatch.setattr(verdicts, "LATER_SHRINK_SECONDS", 600)
+    names = "count-small,full-first-round,full-law,full-restart,full-budget-stop"
+    report = explained(variant(after=slightly_wrong), names)
+    assert [[each.check for each in group] for group in report.findings] == [
+        ["count-small"],
+        names.split(",")[1:],
+    ]
+    assert "5 failed" in text.summary(report) and "2 findings" in text.summary(report)
+
+
+def test_a_failure_that_needs_no_budget_is_not_headed_by_one():
+    [result] = explained(variant(BY_ID["wrong-sign"]), "full-budget-stop").results
+    assert text.describe(result).startswith("FAILED  full: the distribution is Hedge")
+    assert result.failure.mistakes == [BY_ID["wrong-sign"].says]
+    [result] = explained(variant(BY_ID["stops-at-exactly-m"]), "full-budget-stop").results
+    assert text.describe(result).startswith("FAILED  full-budget-stop: bidding stops")
+
+
+def test_only_the_mistake_that_fits_best_is_named(monkeypatch):
+    right = BY_ID["wrong-sign"]
+    monkeypatch.setattr(matching, "MISTAKES", [right, replace(right, says="the same again")])
+    [result] = results(variant(right), "full-law", explain=True)
+    assert result.failure.mistakes == [right.says]
 
 
 def test_an_unknown_mistake_is_given_no_name():

@@ -4,9 +4,13 @@ from paybid import optimized
 from paybid.harness.judge.cases.checks import select
 from paybid.harness.judge.verdicts import judge
 from paybid.harness.judge.wire.programs import InProcess
+from paybid.harness.judge.wire.protocol import Offer
 from paybid.harness.judge.wire.serving import Adapter
 from paybid.harness.judge.wire.session import Session
+from paybid.spec import PROTOCOL_ALGORITHMS
 
+OPS = ("clear", "count", "best", "start", "probabilities", "sample", "observe")
+EVERYTHING = Offer(1, "", OPS, PROTOCOL_ALGORITHMS, True, 32, 40, "lexicographic")
 SAMPLES_ALONE = {"ops": ["start", "sample", "observe"]}
 
 
@@ -33,4 +37,6 @@ def variant(implementation=optimized, hello=None, before=None, after=None):
 
 def results(factory, *names, **options):
     with Session(InProcess(factory), timeout=300) as session:
-        return judge(session, select(names), **{"explain": False} | options).results
+        return judge(
+            session, select(names), **{"explain": False, "depth": "quick"} | options
+        ).results

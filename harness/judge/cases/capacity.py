@@ -1,0 +1,239 @@
+"""The scenarios at production size: pairs of classes, and a few extremes of their own."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from random import Random
+
+from paybid.harness.judge.cases import endurance, inputs, sequels, stages
+from paybid.harness.judge.cases.loads import (
+    NO_LIMITS,
+    PAST_16_BITS,
+    STYLES,
+    Classes,
+    Load,
+    covering,
+    market_classes,
+)
+from paybid.harness.judge.cases.runs import MAX_STEEP_BANDIT_ROUNDS, REVISITS, Run
+from paybid.harness.judge.cases.scenarios import Scenario, Setup, Work, bandit, scenario
+from paybid.harness.judge.oracle.covers import PRINTED
+from paybid.harness.judge.oracle.draws import batch_sizes
+from paybid.harness.judge.wire.protocol import Best, Clear, Conversation, Count, Limits
+from paybid.spec import ALGORITHMS, Algorithm
+
+MOST_SECONDS, DEEP_FACTOR = 0.2, 10
+"""What one load may cost the judge and a compiled program together, by the estimates below."""
+NODE_SECONDS = 4e-9
+BOOK_CLASSES: Classes = {"supply": (0, 3, 300, 1100), "rivals": (0, 3, 300, 1100)}
+
+
+def _scenario(
+    make: Callable[[Random], Conversation], load: Load, work: Work, label: str = ""
+) -> Scenario:
+    sizes = {"demand": load.demand, "top bid": load.top, "rounds": load.rounds}
+    if max(load.contexts, load.asked) > 2:
+        sizes |= {"contexts": load.contexts, "contexts in a round": load.asked}
+    return Scenario(f"{label}{'/' * bool(label)}{load.name}", make, work, sizes)
+
+
+def auction(random: Random, op: str, load: Load) -> Conversation:
+    market, values = stages.market(random, load), stages.values(random, load)
+    if op == "count":
+        return (Count(market, values),)
+    books = stages.books(random, market, load._replace(rounds=load.rounds or 3), values)
+    if op == "clear":
+        bids = inputs.highest_bid(market, values), inputs.any_bid(random, market)
+        return tuple(Clear(market, values, bid, book) for book in books for bid in bids)
+    often = [2000 if load.rounds > 2**16 else 1] + [1] * (len(books) - 1)
+    if load.rounds > 2**16:  # A count passes 2¹⁶, and a plain sum still keeps the tolerance.
+        values, books[0] = tuple(round(value / 2, 6) for value in values), (1,) * market.supply
+    return (Best(market, values, tuple(random.choices(books, often, k=load.rounds))),)
+
+
+def _varied(random: Random, op: str, load: Load) -> Conversation:
+    *others, last = auction(random, op, load)
+    assert isinstance(last, Clear | Count | Best)
+    return *others, *sequels.with_variants(random, last, load)
+
+
+def _auction_work(op: str, load: Load) -> Work:
+    book = load.demand + load.supply + load.rivals
+    if op == "clear":
+        return Work(6 * (50 + 3 * load.demand + book), 1)
+    tallies = load.rounds * (10 + book + load.demand * load.top / 20)
+    return Work(100 + tallies, load.nodes * (1 + load.top / 3))
+
+
+def auction_scenarios(op: str, limits: Limits, deep: bool) -> Iterator[Scenario]:
+    def cost(load: Load) -> float:
+        walk = load.nodes * NODE_SECONDS * {"clear": 0, "count": 2, "best": 2}[op]
+        return walk + _auction_work(op, load).numbers * 3e-7
+
+    if op != "count":  # It comes first, as a buffer grows only once.
+        load = Load(2, 1000, supply=PAST_16_BITS).within(limits)
+        make = partial(endurance.every_rival_counts, op=op, load=load)
+        yield _scenario(make, load, Work(1000, 1), "every-rival-counts")
+    classes = dict(market_classes(limits, deep))
+    if op == "count":  # The counts pass 2¹²⁸, 2¹⁹² and 2²⁵⁶.
+        loads = [Load(size, size, "rich") for size in (70, 100, 134)[: 2 + deep]]
+    else:
+        classes |= BOOK_CLASSES
+        loads = [Load(3, 10, supply=PAST_16_BITS), Load(3, 10, rivals=PAST_16_BITS)]
+    if op == "best":
+        classes["rounds"] = (5, 70, 300, 1100, 4100)
+        loads = [load._replace(rounds=3) for load in loads]
+        loads += [Load(3, 10, rounds=PAST_16_BITS), Load(10, 100, rounds=PAST_16_BITS // 3)]
+    loads += covering(classes, cost, MOST_SECONDS / 2 * DEEP_FACTOR**deep)
+    for load in dict.fromkeys(load.within(limits) for load in loads):
+        yield _scenario(partial(_varied, op=op, load=load), load, _auction_work(op, load))
+
+
+def _by_edge(algorithm: Algorithm) -> bool:
+    """Whether it keeps an estimate for each edge, which makes a pass dearer."""
+    return algorithm.knows_contexts or algorithm.name == PRINTED
+
+
+def _passes(algorithm: Algorithm, load: Load) -> tuple[float, float]:
+    """How many passes a run makes over a large DAG, and how many over any."""
+    known = max(load.contexts, load.asked) + 1 if algorithm.knows_contexts else 0
+    rounds = load.rounds if known or load.contexts == 2 else max(load.rounds, load.contexts)
+    learning = bandit(algorithm) * rounds * max(known, 1)
+    crowd = 3 * (load.asked + (load.asked > 3) * REVISITS)
+    questions = 4 + next(batch_sizes(load.draws))
+    large = learning * (0.2 + 0.8 * 2 / max(known, 2)) + crowd * (0.2 if bandit(algorithm) else 0.6)
+    return questions + large, questions + learning + crowd
+
+
+def _learner_work(algorithm: Algorithm, load: Load) -> Work:
+    large, every = _passes(algorithm, load)
+    rounds, book = max(load.rounds, load.contexts), load.demand + load.supply + load.rivals
+    tallies = 0 if bandit(algorithm) else book + load.demand * load.top / 20
+    draws = 2 * load.draws + 100 * load.asked + 1500 + load.bids
+    numbers = 50 * (rounds + every) + rounds * tallies + draws * load.demand
+    return Work(numbers, large * load.nodes * (1 + load.top / 3))
+
+
+def _learner_cost(algorithm: Algorithm, load: Load) -> float:
+    if (
+        bandit(algorithm)
+        and load.steep
+        and max(load.rounds, load.contexts) > MAX_STEEP_BANDIT_ROUNDS
+    ):
+        return float("inf")  # Rounding would compound.
+    large, every = _passes(algorithm, load)
+    by_edge = _by_edge(algorithm)
+    node = NODE_SECONDS * (1 + by_edge * (1 + load.steep))
+    each = (1.5e-4 + by_edge * 3e-6 * load.demand) * every
+    return large * load.nodes * node + each + _learner_work(algorithm, load).numbers * 4e-7
+
+
+def run(random: Random, algorithm: str, load: Load, paced: bool = False) -> Conversation:
+    return Run(random, algorithm, load, paced).conversation()
+
+
+@scenario("capacity", ((3, 10),))
+def warm_up(setup: Setup) -> Conversation:
+    """It is not timed, as a program may still be compiling."""
+    load = Load(*setup.shape, rounds=5).within(setup.limits)
+    return run(setup.random, setup.algorithm, load)
+
+
+@scenario("budget-capacity", ((3, 10),))
+def paced_warm_up(setup: Setup) -> Conversation:
+    load = Load(*setup.shape, rounds=5).within(setup.limits)
+    return run(setup.random, setup.algorithm, load, paced=True)
+
+
+def _extremes(algorithm: Algorithm, deep: bool) -> Iterator[Load]:
+    """Each goes further in one dimension than the pairs can afford to."""
+    yield Load(1, 300, "rich", rounds=5, draws=PAST_16_BITS)
+    yield Load(3, 10, rounds=5, draws=20_003, bids=4101)
+    yield Load(12, 100, "poor", draws=4101)
+    if bandit(algorithm):
+        yield Load(10, 100, rounds=300 if deep else 70, draws=4101)
+        yield Load(30, 100, rounds=70 if deep else 5)
+        yield Load(10, 10, "rich", rounds=20_003 if deep else 2100)
+    else:
+        yield Load(10, 100, rounds=4101, contexts=1100, draws=PAST_16_BITS)
+        yield Load(30, 100, "tight", rounds=1100)
+        yield Load(2, 10, rounds=5, bids=PAST_16_BITS)
+        yield Load(3, 10, rounds=5, supply=PAST_16_BITS)
+        yield Load(3, 10, rounds=5, rivals=PAST_16_BITS)
+    if algorithm.knows_contexts:
+        yield Load(2, 3, rounds=2, contexts=1100)
+    else:
+        many = 1100 if bandit(algorithm) else 4101
+        yield Load(2, 10, contexts=PAST_16_BITS if deep else many, asked=4101 if deep else 1100)
+
+
+def _special(
+    algorithm: Algorithm, paced: bool, deep: bool
+) -> Iterator[tuple[Callable[..., Conversation], Load]]:
+    """The scenarios that have a generator of their own."""
+    short, rounds = bandit(algorithm) and not deep, 5 if algorithm.knows_contexts else 300
+    yield sequels.interrupted, Load(10, 19, rounds=19)
+    if paced:
+        yield sequels.restarts, Load(3, 10, rounds=300 if short else 1100)
+        yield (
+            endurance.late_stop,
+            Load(2, 5, rounds=10_500) if short else Load(2, 10, rounds=PAST_16_BITS),
+        )
+        return
+    yield sequels.restarts, Load(3, 10, rounds=rounds, contexts=70, asked=70)
+    yield sequels.restarts, Load(10, 100, rounds=5)
+    yield sequels.restarts, Load(35, 10, rounds=5)
+    yield endurance.counters, Load(*(1, 2) if short else (2, 5), rounds=PAST_16_BITS)
+    if not bandit(algorithm):
+        yield endurance.late_turn, Load(2, 5, rounds=4101)
+    elif not _by_edge(algorithm):
+        yield endurance.survivors, Load(10, 100, rounds=100)
+        yield endurance.survivors, Load(3, 250, rounds=250)
+
+
+def _loads(algorithm: Algorithm, paced: bool, limits: Limits, deep: bool) -> Iterator[Load]:
+    cost, most = partial(_learner_cost, algorithm), MOST_SECONDS * DEEP_FACTOR**deep
+    classes = dict(market_classes(limits, deep))
+    classes["rounds"] = (5, 70, 300, 1100, *(4101,) * (deep or not bandit(algorithm)))
+    yield Load(classes["demand"][-1], 3, rounds=5)  # The limits, whatever they cost.
+    yield Load(1, classes["top"][-1], rounds=5)
+    if paced:  # A budget meets each class, and in a deep run each pair of them.
+        yield from covering(classes | {"stops": (False, True)}, cost, most) if deep else ()
+        yield from _diagonal(classes, cost, most)
+        yield Load(10, 100, rounds=70 if bandit(algorithm) else 10_500, stops=True)
+        return
+    classes["rounds"] = (0, *classes["rounds"])
+    classes |= {"contexts": (2, 19, 70, 300), "asked": (2, 19, 70, 300)}
+    classes |= {"draws": (203, 13, 1031), "steep": (False, True), "silent": (False, True)}
+    classes |= {} if bandit(algorithm) else BOOK_CLASSES
+    yield from covering(classes, cost, most)
+    yield from _extremes(algorithm, deep)
+    if (
+        limits.demand != NO_LIMITS.demand
+        and limits.ticks != NO_LIMITS.ticks
+        and not _by_edge(algorithm)
+    ):
+        # A table over all of such a DAG takes most of a gigabyte, so a program must ask for it.
+        yield from (Load(*shape, "rich", rounds=2) for shape in ((100, 100), (10, 1000)))
+
+
+def learner_scenarios(name: str, paced: bool, limits: Limits, deep: bool) -> Iterator[Scenario]:
+    algorithm = ALGORITHMS[name]
+    made: list[tuple[Callable[..., Conversation], Load]] = [
+        (run, load) for load in _loads(algorithm, paced, limits, deep)
+    ]
+    made += _special(algorithm, paced, deep)
+    for make, load in dict.fromkeys((make, load.within(limits)) for make, load in made):
+        label = "" if make is run else make.__name__.replace("_", "-")
+        bound = partial(make, algorithm=name, load=load, paced=paced)
+        yield _scenario(bound, load, _learner_work(algorithm, load), label)
+
+
+def _diagonal(classes: Classes, cost: Callable[[Load], float], most: float) -> Iterator[Load]:
+    """Each demand and top bid, with the most rounds that it can afford."""
+    shapes = [(demand, classes["top"][:2][-1]) for demand in classes["demand"]]
+    shapes += [(1 + (top < 1000), top) for top in classes["top"][2:]]
+    for place, shape in enumerate(shapes):
+        load = Load(*shape, STYLES[place % 4], stops=place % 3 == 0, silent=place % 2 == 0)
+        load = load._replace(contexts=19, asked=19) if place % 5 == 1 else load
+        affordable = [load._replace(rounds=rounds) for rounds in classes["rounds"]]
+        yield from [each for each in affordable if cost(each) <= most / 3][-1:] or affordable[:1]
