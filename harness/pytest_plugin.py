@@ -32,20 +32,21 @@ def pytest_pycollect_makeitem(
     collector: pytest.Module | pytest.Class, name: str, obj: object
 ) -> pytest.Function | None:
     """A function under one of paybid's decorators, such as `@sampled`, is a test of its module."""
-    if not isinstance(obj, FunctionType) or "paybid_check" not in vars(obj):
+    if not isinstance(obj, FunctionType) or "paybid_checks" not in vars(obj):
         return None
     if obj.__module__ != collector.module.__name__:
         return None
     from paybid.proofs_checks.engine.testing import run_as_test
 
-    check = vars(obj)["paybid_check"]
+    checks = vars(obj)["paybid_checks"]
 
     def test(pytestconfig: pytest.Config) -> None:
-        run_as_test(check, pytestconfig)
+        for check in checks:
+            run_as_test(check, pytestconfig)
 
     vars(test)["pytestmark"] = vars(obj).get("pytestmark", [])
     item = pytest.Function.from_parent(collector, name=name, callobj=test)
-    item.extra_keyword_matches.update(check.statements)
+    item.extra_keyword_matches.update(label for check in checks for label in check.statements)
     return item
 
 

@@ -2,14 +2,13 @@
 
 from paybid.proofs_checks.bias import Bias, EdgeMoments, Seen, estimator_moments, find_bias
 from paybid.proofs_checks.engine.proving import Identity, Implication, by_sympy, by_z3
-from paybid.proofs_checks.engine.registry import Scope, counterexample, exhaustive, sampled
+from paybid.proofs_checks.engine.registry import counterexample, exhaustive, sampled, scope
 
 __all__ = [
     "Bias",
     "EdgeMoments",
     "Identity",
     "Implication",
-    "Scope",
     "Seen",
     "by_sympy",
     "by_z3",
@@ -18,4 +17,5 @@ __all__ = [
     "exhaustive",
     "find_bias",
     "sampled",
+    "scope",
 ]

@@ -47,6 +47,7 @@ class Result:
 
 @dataclass(frozen=True)
 class Check:
+    name: str
     function: Callable[..., Any]
     statements: tuple[str, ...]
     kind: Kind
@@ -56,10 +57,6 @@ class Check:
     prover: Prover | None = None
     steps: tuple[str, ...] = ()
     """The statements for which it is only a `step`, whatever its kind is for the others."""
-
-    @property
-    def name(self) -> str:
-        return self.function.__name__
 
     def kind_for(self, statement: str) -> Kind:
         return "step" if statement in self.steps else self.kind
@@ -103,8 +100,12 @@ def register(
     steps: Ids = (),
 ) -> Function:
     statements = id_tuple(ids) + id_tuple(steps)
-    check = Check(function, statements, kind, body, scope, prover, id_tuple(steps))
-    function.paybid_check = check  # type: ignore[attr-defined]  # For the pytest plugin.
+    # One claim may have several kinds of evidence. The pytest plugin reads this list.
+    own = vars(function).setdefault("paybid_checks", [])
+    name = function.__name__ + f"_{kind}" * bool(own)
+    own.append(
+        check := Check(name, function, statements, kind, body, scope, prover, id_tuple(steps))
+    )
     # A user's own checks stay out of the paper's ledger.
     if (
         function.__module__.startswith("paybid.")
@@ -159,6 +160,13 @@ class Scope:
 
     cases: Callable[[bool], Iterable[Any]]
     describe: Callable[[bool], str]
+
+
+def scope(text: str, size: tuple[int, int]) -> Callable[[Callable[[int], Iterable[Any]]], Scope]:
+    """The function lists every case up to the default or the deep size: {size} in `text`."""
+    return lambda cases: Scope(
+        lambda deep: cases(size[deep]), lambda deep: text.format(size=size[deep])
+    )
 
 
 def exhaustive(ids: Ids, scope: Scope) -> Decorator[Any]:

@@ -7,7 +7,7 @@ from itertools import combinations
 
 from hypothesis import strategies as st
 
-from paybid.proofs_checks.engine.registry import Scope
+from paybid.proofs_checks.engine.registry import Scope, scope
 from paybid.proofs_checks.instances.cases import SMALL, Round, Run, every_context, runs
 from paybid.proofs_checks.instances.estimates import Moments, edge_moments
 from paybid.proofs_checks.instances.games import KNOWN, Contexts, record
@@ -80,8 +80,9 @@ def live_runs(algorithm: str) -> st.SearchStrategy[Run]:
 
 
 def smallest_runs(algorithm: str) -> Scope:
-    def cases(deep: bool) -> Iterator[Run]:
-        for demand in (1, 2, 3) if deep else (1, 2):
+    @scope("M = K ≤ {size}, ε = α = 1/2, every two contexts in halves, round 2", size=(2, 3))
+    def cases(size: int) -> Iterator[Run]:
+        for demand in range(1, size + 1):
             market = Market(demand, demand, "1/2", alpha="1/2")
             for one, other in combinations(every_context(demand, 2), 2):
                 contexts = [(one, Fraction(1, 3)), (other, Fraction(2, 3))]
@@ -91,10 +92,4 @@ def smallest_runs(algorithm: str) -> Scope:
                     rounds = [first, Round(one, first.bid, [rival, *[1] * (demand - 1)])]
                     yield Run(market, algorithm, options, contexts, rounds)
 
-    return Scope(
-        cases,
-        lambda deep: (
-            f"M = K ≤ {3 if deep else 2}, ε = α = 1/2, every two contexts in halves, every edge, "
-            "the second round against three books"
-        ),
-    )
+    return cases

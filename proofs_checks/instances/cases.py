@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from paybid.proofs_checks.engine.registry import Scope
+from paybid.proofs_checks.engine.registry import Scope, scope
 from paybid.reference import clear
 from paybid.spec import ALGORITHMS, Bid, Budget, Context, Market, Options, generators
 
@@ -115,21 +115,15 @@ def every_book(market: Market) -> Iterator[tuple[int, ...]]:
         yield from combinations_with_replacement(range(market.top_bid + 2), count)
 
 
-def _smallest_auctions(deep: bool) -> Iterator[Case]:
-    sizes = [(1, 1), (1, 2), (2, 2), *([(2, 3), (3, 3)] if deep else [])]
+@scope(
+    "M ≤ K ≤ {size}, ε = 1/2, three α, both tie rules, values in quarters, any book", size=(2, 3)
+)
+def smallest_auctions(size: int) -> Iterator[Case]:
+    sizes = combinations_with_replacement(range(1, size + 1), 2)
     for (demand, supply), alpha, ties in product(sizes, ("0", "1/2", "1"), ("win", "lose")):
         market = Market(demand, supply, "1/2", alpha, ties)
         for values, book in product(every_context(demand, 4), every_book(market)):
             yield Case(market, values, [book])
-
-
-SMALLEST_AUCTIONS = Scope(
-    _smallest_auctions,
-    lambda deep: (
-        f"M ≤ K ≤ {3 if deep else 2}{', K ≤ M+1' if deep else ''}, ε = 1/2, α in 0, 1/2, 1, "
-        "both tie rules, values in quarters, one round of up to K rivals"
-    ),
-)
 
 
 def _small_contexts(deep: bool) -> Iterator[Case]:

@@ -82,20 +82,12 @@ def feedback(learner: Learner, bid: Bid, competing: Sequence[int]) -> dict[str, 
     return {"allocation": allocate(learner.market, bid, competing)}
 
 
-def distribution_of(learner: Learner, values: Context) -> dict[Bid, Number]:
-    """To fifty digits from the reference, and in floats from any other learner."""
-    if isinstance(learner, ListedLearner):
-        return learner.distribution(values)
-    bids = strategies(learner.market, values)
-    return dict(zip(bids, learner.probabilities(values, bids), strict=True))
-
-
 def outcomes(
-    learner: Learner, contexts: Contexts, book: Sequence[int]
+    learner: ListedLearner, contexts: Contexts, book: Sequence[int]
 ) -> Iterator[tuple[Number, Round]]:
     """Each way that the coming round can go, with its chance."""
     for values, context_chance in contexts:
-        for bid, chance in distribution_of(learner, values).items():
+        for bid, chance in learner.distribution(values).items():
             if chance:
                 yield real(context_chance) * chance, Round(values, bid, book)
 
@@ -105,11 +97,13 @@ class Branch:
     """One outcome of one round: its chance from the root, and the learner just before it."""
 
     chance: Number
-    learner: Learner
+    learner: ListedLearner
     played: Round
 
 
-def tree(game: Game, start: Callable[[], Learner], past: Sequence[Round] = ()) -> list[Branch]:
+def tree(
+    game: Game, start: Callable[[], ListedLearner], past: Sequence[Round] = ()
+) -> list[Branch]:
     learner = start()
     for played in past:
         record(learner, played)

@@ -11,7 +11,9 @@ from paybid.reference.dag import Dag, bid_of, path_of
 IDS = ["bijection", "theorem-3.1", "definition-1", "eq-4", "eq-5", "eq-19"]
 
 
-def assert_bijection(case: Case) -> None:
+@exhaustive(IDS, cases.CONTEXTS)
+@sampled(IDS, cases.auctions(max_rounds=0), cases.SMALL, examples=100)
+def paths_are_the_strategies(case: Case) -> None:
     # Naive: try every bid on the grid, and keep those that do not overbid.
     strategies = reference.strategies(case.market, case.values)
 
@@ -23,16 +25,6 @@ def assert_bijection(case: Case) -> None:
     # Optimized: count the paths without listing them.
     count = optimized.count_strategies(case.market, case.values)
     assert count == len(strategies), f"optimized counts {count} strategies of {len(strategies)}"
-
-
-@exhaustive(IDS, cases.CONTEXTS)
-def paths_are_the_strategies_of_every_small_context(case: Case) -> None:
-    assert_bijection(case)
-
-
-@sampled(IDS, cases.auctions(max_rounds=0), cases.SMALL, examples=100)
-def paths_are_the_strategies(case: Case) -> None:
-    assert_bijection(case)
 
 
 @sampled(IDS[:2], cases.real_size_auctions(rounds=0), cases.REAL_SIZE, examples=4)

@@ -9,7 +9,7 @@ from fractions import Fraction
 from itertools import product
 
 from paybid import optimized, reference
-from paybid.proofs_checks.engine.registry import SEED, Result, Scope, check, exhaustive
+from paybid.proofs_checks.engine.registry import SEED, Result, check, exhaustive, scope
 from paybid.proofs_checks.instances.adversary import HAIR, Audit, face_adversary
 from paybid.spec import ALGORITHMS, Budget, Market
 
@@ -18,22 +18,14 @@ PACED = [name for name, algorithm in ALGORITHMS.items() if algorithm.paces_by_al
 Spending = tuple[str, Budget, tuple[int, ...]]
 
 
-def _spending_patterns(deep: bool) -> Iterator[Spending]:
+@scope("the four algorithms, M = 2, ε = 1, seven budgets, any {size} payments", size=(3, 5))
+def short_runs(size: int) -> Iterator[Spending]:
     budgets = [Budget(rho, 4) for rho in ("0", "1/4", "3/8", "1/2", "1")]
     budgets += [Budget("1/4", 12), Budget(Fraction(1, 2) - HAIR, 4)]
-    return product(PACED, budgets, product(range(3), repeat=5 if deep else 3))
+    return product(PACED, budgets, product(range(3), repeat=size))
 
 
-SHORT_RUNS = Scope(
-    _spending_patterns,
-    lambda deep: (
-        "both implementations of the four algorithms; M = 2, ε = 1, seven budgets, "
-        f"every sequence of {5 if deep else 3} payments"
-    ),
-)
-
-
-@exhaustive(IDS, SHORT_RUNS)
+@exhaustive(IDS, short_runs)
 def every_short_run_keeps_to_its_budget(case: Spending) -> None:
     algorithm, budget, payments = case
     market, values = Market(2, 2, tick=1), (Fraction(1), Fraction(1))

@@ -8,7 +8,7 @@ from itertools import product
 from hypothesis import strategies as st
 
 from paybid import optimized, reference
-from paybid.proofs_checks.engine.registry import Scope, exhaustive, sampled
+from paybid.proofs_checks.engine.registry import exhaustive, sampled, scope
 from paybid.proofs_checks.instances import cases
 from paybid.proofs_checks.instances.cases import Case, Round, Run, every_book, every_context
 from paybid.reference import dag_learner
@@ -22,7 +22,21 @@ DIGITS_ROUNDING = 1e-40  # The reference works to 50 digits, and these runs take
 FLOAT_ROUNDING = 1e-12  # The optimized learner rounds exponents below 100 to doubles.
 
 
-def assert_equal_to_hedge(run: Run) -> None:
+@scope("M = K ≤ 2, ε = α = 1/2, values in halves, any {size} rounds, η = 2 and 2/√t", size=(2, 3))
+def short_runs(size: int) -> Iterator[Run]:
+    for demand, decay in product((1, 2), ("none", "sqrt")):
+        market = Market(demand, demand, "1/2", "1/2")
+        every = list(every_context(demand, 2))
+        contexts = [(values, Fraction(1, len(every))) for values in every]
+        books = [book for book in every_book(market) if len(book) == market.supply]
+        for history in product(books, repeat=size):
+            rounds = [Round(every[0], (0,) * demand, book) for book in history]
+            yield Run(market, "full", Options(eta=2, decay=decay), contexts, rounds)
+
+
+@exhaustive(IDS, short_runs)
+@sampled(IDS, cases.runs(["full"], st.none()), f"{cases.SMALL}, T ≤ 4, constant and falling rates")
+def weight_pushing_is_hedge(run: Run) -> None:
     hedge = reference.make_learner(run.market, "full", **run.options)  # Lists every strategy.
     pushing = dag_learner.make_learner(run.market, "full", **run.options)  # Algorithm 1.
     shared = SharedCoefficients(run.market, hedge.rate())  # Algorithm 5.
@@ -45,36 +59,6 @@ def assert_equal_to_hedge(run: Run) -> None:
             assert abs(chance - expected.get(bid, 0)) < FLOAT_ROUNDING, (
                 f"optimized differs on {bid}"
             )
-
-
-def _short_runs(deep: bool) -> Iterator[Run]:
-    for demand, decay in product((1, 2), ("none", "sqrt")):
-        market = Market(demand, demand, "1/2", "1/2")
-        every = list(every_context(demand, 2))
-        contexts = [(values, Fraction(1, len(every))) for values in every]
-        books = [book for book in every_book(market) if len(book) == market.supply]
-        for history in product(books, repeat=3 if deep else 2):
-            rounds = [Round(every[0], (0,) * demand, book) for book in history]
-            yield Run(market, "full", Options(eta=2, decay=decay), contexts, rounds)
-
-
-SHORT_RUNS = Scope(
-    _short_runs,
-    lambda deep: (
-        f"M = K ≤ 2, ε = α = 1/2, values in halves, every history of {3 if deep else 2} rounds "
-        "of K rivals, η = 2 and 2/√t"
-    ),
-)
-
-
-@exhaustive(IDS, SHORT_RUNS)
-def weight_pushing_is_hedge_on_every_short_history(run: Run) -> None:
-    assert_equal_to_hedge(run)
-
-
-@sampled(IDS, cases.runs(["full"], st.none()), f"{cases.SMALL}, T ≤ 4, constant and falling rates")
-def weight_pushing_is_hedge(run: Run) -> None:
-    assert_equal_to_hedge(run)
 
 
 @sampled(IDS[0], cases.real_size_auctions(rounds=40), f"{cases.REAL_SIZE}, T = 40", examples=4)

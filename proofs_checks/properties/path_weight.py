@@ -19,7 +19,9 @@ ROUNDING = 1e-11  # A few hundred terms of size at most 1 are added in floats.
 HALF_CENTS, OFFSET = 200, 10**4  # They make each unit's utility at real size whole and positive.
 
 
-def assert_path_weights(case: Case) -> None:
+@exhaustive(IDS, cases.smallest_auctions)
+@sampled(IDS, cases.auctions(), f"{cases.SMALL}, T ≤ 4, in fractions", examples=100)
+def the_shortest_path_is_a_best_bid(case: Case) -> None:
     market, dag = case.market, Dag(case.market, case.values)
     weights = dag.total_losses(case.history)
 
@@ -40,16 +42,6 @@ def optimized_best_bid(case: Case) -> Bid:
     check_no_overbid(case.market, case.values, bid)
     assert abs(float(utility - case.utility(bid))) < ROUNDING, f"{bid} does not earn {utility}"
     return bid
-
-
-@exhaustive(IDS, cases.SMALLEST_AUCTIONS)
-def the_shortest_path_is_a_best_bid_in_every_smallest_auction(case: Case) -> None:
-    assert_path_weights(case)
-
-
-@sampled(IDS, cases.auctions(), f"{cases.SMALL}, T ≤ 4, in fractions", examples=100)
-def the_shortest_path_is_a_best_bid(case: Case) -> None:
-    assert_path_weights(case)
 
 
 @sampled(IDS[:2], cases.real_size_auctions(rounds=8), f"{cases.REAL_SIZE}, T = 8", examples=4)

@@ -62,20 +62,12 @@ def assert_means(run: Run) -> None:
 
 
 @exhaustive(KNOWN_IDS, smallest_runs(KNOWN))
-def known_estimates_are_unbiased_on_the_smallest(run: Run) -> None:
-    assert_means(run)
-
-
 @sampled(KNOWN_IDS, live_runs(KNOWN), SAMPLED, examples=20)
 def known_estimates_are_unbiased(run: Run) -> None:
     assert_means(run)
 
 
 @exhaustive(PRINTED_IDS, smallest_runs(PRINTED))
-def printed_estimates_have_the_corrected_mean_on_the_smallest(run: Run) -> None:
-    assert_means(run)
-
-
 @sampled(PRINTED_IDS, live_runs(PRINTED), SAMPLED, examples=20)
 def printed_estimates_have_the_corrected_mean(run: Run) -> None:
     assert_means(run)

@@ -50,7 +50,7 @@ PUBLIC = {
         "Bias",
         "sampled",
         "exhaustive",
-        "Scope",
+        "scope",
         "counterexample",
         "Implication",
         "Identity",

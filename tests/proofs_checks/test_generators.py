@@ -17,7 +17,7 @@ from paybid.spec import PROTOCOL_ALGORITHMS, Market, generators
 def drawn(strategy):
     """What a sampled check sees in a default run."""
     seen = []
-    registry.sampled((), strategy, "")(lambda case: seen.append(case)).paybid_check.run()
+    registry.sampled((), strategy, "")(lambda case: seen.append(case)).paybid_checks[0].run()
     return seen
 
 

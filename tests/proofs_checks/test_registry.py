@@ -35,7 +35,7 @@ def declare(monkeypatch):
             return function(*arguments)
 
         ours.__name__, ours.__module__ = function.__name__, "paybid.declared"
-        return decorator(ours).paybid_check
+        return decorator(ours).paybid_checks[0]
 
     return declared
 

@@ -71,13 +71,14 @@ CONJECTURES = """
 import pytest
 from hypothesis import strategies as st
 from paybid.proofs_checks.properties.bijection import paths_are_the_strategies as imported
-from paybid.proofs_checks.toolbox import Scope, exhaustive, sampled
+from paybid.proofs_checks.toolbox import exhaustive, sampled, scope
 
 @sampled("mine", st.integers(0, 9), "digits")
 def paths_are_the_strategies(digit):
     return digit < 10
 
-@exhaustive("mine", Scope(lambda deep: range(9), lambda deep: "digits"))
+@exhaustive("mine", scope("below {size}", size=(9, 99))(range))
+@sampled("mine", st.just(0), "zero")
 def test_all_are_small(digit):
     return digit < 7
 

@@ -9,7 +9,7 @@ from random import Random
 
 from hypothesis import strategies as st
 
-from paybid.proofs_checks.engine.registry import Scope, counterexample, exhaustive, sampled
+from paybid.proofs_checks.engine.registry import counterexample, exhaustive, sampled, scope
 from paybid.proofs_checks.exhibits.bandit_algorithms import (
     Algorithm3,
     Algorithm6,
@@ -117,18 +117,13 @@ def cover_has_a_path_through_each_edge(case: Case) -> None:
             assert edge in path_of(bid) and path_of(bid) in paths, (dag.values, edge, bid)
 
 
-def _tiny_dags(deep: bool) -> Iterator[Dag]:
+@scope("every outcome of the coins, on small DAGs of up to {size} edges", size=(5, 8))
+def tiny_dags(size: int) -> Iterator[Dag]:
     dags = (Dag(case.market, case.values) for case in CONTEXTS.cases(False))
-    return (dag for dag in dags if len(dag.edges) <= (8 if deep else 5))
+    return (dag for dag in dags if len(dag.edges) <= size)
 
 
-@exhaustive(
-    ["algorithm-4", "eq-31"],
-    Scope(
-        _tiny_dags,
-        lambda deep: f"every outcome of the coins, on small DAGs of up to {8 if deep else 5} edges",
-    ),
-)
+@exhaustive(["algorithm-4", "eq-31"], tiny_dags)
 def reservoir_picks_each_edge_equally_often(dag: Dag) -> None:
     count = len(dag.edges)
     drawn: Counter[tuple[int, ...]] = Counter()

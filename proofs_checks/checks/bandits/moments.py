@@ -25,8 +25,12 @@ from paybid.reference.learners import edges_of, marginals
 from paybid.reference.precision import real
 from paybid.spec import Market, rates
 
+REPAIRED_IDS = ["repair-1", "repair-1-budget"]
 
-def assert_repaired_moments(run: Run) -> None:
+
+@exhaustive("repair-1", smallest_runs(REPAIRED))
+@sampled(REPAIRED_IDS, live_runs(REPAIRED), SAMPLED, examples=20)
+def repaired_estimates_have_their_moments(run: Run) -> None:
     """Step 2 of docs/repair.md."""
     learner, edges = last_round(run)
     limit = rates.pair_count(run.market) / real(learner.settings.delta)
@@ -38,19 +42,6 @@ def assert_repaired_moments(run: Run) -> None:
         assert agree(edge.mean, edge.weight * factor), edge
         assert edge.least >= -ROUNDING, edge
         assert edge.square <= factor**2 * limit / real(playable) + ROUNDING, edge
-
-
-REPAIRED_IDS = ["repair-1", "repair-1-budget"]
-
-
-@exhaustive("repair-1", smallest_runs(REPAIRED))
-def repaired_estimates_have_their_moments_on_the_smallest(run: Run) -> None:
-    assert_repaired_moments(run)
-
-
-@sampled(REPAIRED_IDS, live_runs(REPAIRED), SAMPLED, examples=20)
-def repaired_estimates_have_their_moments(run: Run) -> None:
-    assert_repaired_moments(run)
 
 
 def with_shared_edges(run: Run) -> Run:

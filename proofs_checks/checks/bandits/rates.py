@@ -10,7 +10,7 @@ import z3
 
 from paybid import optimized, reference
 from paybid.proofs_checks.engine.proving import Identity, Implication, by_sympy, by_z3
-from paybid.proofs_checks.engine.registry import Scope, exhaustive
+from paybid.proofs_checks.engine.registry import exhaustive, scope
 from paybid.proofs_checks.instances.games import KNOWN, PRINTED, REPAIRED
 from paybid.reference.auction import all_bids
 from paybid.reference.dag import count_edges, super_dag
@@ -102,21 +102,14 @@ def repaired_rates_minimise_the_bound() -> Iterator[Identity]:
     yield equal_powers(bound.subs(tuned), 3 * term + bias, 3 * term)
 
 
-def _sizes(deep: bool) -> Iterator[tuple[Market, int]]:
-    ticks = ("1", "7/10", "1/2", "3/10", *(["1/5", "1/10"] if deep else []))
+@scope("M ≤ 3, {size} ticks, α = 0 or 1/2, T = 3 or 10⁵, both implementations", size=(4, 6))
+def sizes(size: int) -> Iterator[tuple[Market, int]]:
+    ticks = ("1", "7/10", "1/2", "3/10", "1/5", "1/10")[:size]
     for demand, tick, alpha, horizon in product((1, 2, 3), ticks, ("0", "1/2"), (3, 10**5)):
         yield Market(demand, demand, tick, alpha), horizon
 
 
-@exhaustive(
-    ["theorem-3.3-constants", "theorem-3.4-shared-edges", "repair-1"],
-    Scope(
-        _sizes,
-        lambda deep: (
-            f"M ≤ 3, {6 if deep else 4} ticks, α = 0 or 1/2, T = 3 or 10⁵, both implementations"
-        ),
-    ),
-)
+@exhaustive(["theorem-3.3-constants", "theorem-3.4-shared-edges", "repair-1"], sizes)
 def bandit_learners_default_to_the_tuned_rates(case: tuple[Market, int]) -> None:
     """L, A and the edges are counted here by listing."""
     market, horizon = case

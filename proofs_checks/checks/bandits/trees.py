@@ -8,11 +8,9 @@ from fractions import Fraction
 from functools import partial
 from itertools import product
 
-from paybid import optimized, reference
+from paybid import reference
 from paybid.proofs_checks.engine.registry import (
-    Result,
     Scope,
-    check,
     counterexample,
     exhaustive,
     sampled,
@@ -26,11 +24,9 @@ from paybid.proofs_checks.instances.estimates import (
     hedge_part,
 )
 from paybid.proofs_checks.instances.games import (
-    BANDITS,
     KNOWN,
     PRINTED,
     REPAIRED,
-    Branch,
     Game,
     expected_regret,
     record,
@@ -65,11 +61,6 @@ def describe(deep: bool) -> str:
     )
 
 
-def listed(branch: Branch) -> ListedLearner:
-    assert isinstance(branch.learner, ListedLearner)
-    return branch.learner
-
-
 @exhaustive("theorem-3.4-shared-edges", Scope(partial(games, shared_edges=True), describe))
 def printed_expected_regret_is_that_of_the_estimates_on_shared_edges(game: Game) -> None:
     """The step in which the proof of Theorem 3.4 takes expectations."""
@@ -77,7 +68,7 @@ def printed_expected_regret_is_that_of_the_estimates_on_shared_edges(game: Game)
     branches = tree(game, partial(reference.make_learner, game.market, PRINTED, **given))
     lag = real(0)
     for branch, (values, chance) in product(branches, game.contexts):
-        learner = listed(branch)
+        learner = branch.learner
         weight = partial(estimator(learner, branch.played), values)
         played = sum(each * weight(bid) for bid, each in learner.distribution(values).items())
         lag += branch.chance * real(chance) * (played - weight(game.best(values)))
@@ -96,7 +87,7 @@ def known_priced_regret_is_that_of_the_estimates(game: Game) -> None:
         regret = dict.fromkeys(reference.strategies(market, values), real(0))
         lag = dict(regret)
         for branch in branches:
-            learner, book = listed(branch), tuple(branch.played.competing)
+            learner, book = branch.learner, tuple(branch.played.competing)
             distribution, estimate = learner.distribution(values), estimator(learner, branch.played)
             priced = {
                 bid: real(game.utility(values, bid, book))
@@ -112,29 +103,6 @@ def known_priced_regret_is_that_of_the_estimates(game: Game) -> None:
                 lag[bid] += branch.chance * (lost - losses[bid])
         span = real(1 + market.alpha + 1 / budget.rho)
         assert all(agree(regret[bid], span * lag[bid]) for bid in regret), (regret, lag)
-
-
-@check(
-    ["theorem-3.3-constants", "theorem-d.2-corrected", "repair-1", "repair-1-budget"], "exhaustive"
-)
-def both_implementations_have_the_same_expected_regret(deep: bool) -> Result:
-    """The budget is one that stops on some branches and not on others."""
-    cases, worst = 0, dict.fromkeys(BANDITS, 0.0)
-    for game, algorithm, paced in product(games(deep), BANDITS, (False, True)):
-        horizon = len(game.books)
-        given = given_rates(algorithm, game.contexts)
-        given["budget"] = Budget(Fraction(5, 4 * horizon), horizon) if paced else None
-        exactly, fast = (
-            expected_regret(game, tree(game, partial(make, game.market, algorithm, **given)))
-            for make in (reference.make_learner, optimized.make_learner)
-        )
-        assert abs(exactly - fast) <= FLOAT_ROUNDING, (game, algorithm, paced, exactly, fast)
-        cases += 1
-        if not paced:
-            worst[algorithm] = max(worst[algorithm], float(exactly))
-    largest = ", ".join(f"{regret:.4f} for {name}" for name, regret in worst.items())
-    scope = f"{describe(deep)}, with and without a budget"
-    return Result(cases, scope, f"the largest expected regret without a budget is {largest}")
 
 
 def hedge_sides(learner: ListedLearner, values: Context, rounds: list[Round]) -> tuple[Number, ...]:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import combinations, product
 
 from paybid import optimized
-from paybid.proofs_checks.engine.registry import Scope, counterexample, exhaustive
+from paybid.proofs_checks.engine.registry import counterexample, exhaustive, scope
 from paybid.proofs_checks.exhibits.opt_readings import opt_almost_surely, opt_per_sequence
 from paybid.proofs_checks.instances.baselines import mean_totals, opt, opt_nb, policies
 from paybid.proofs_checks.instances.cases import every_context
@@ -17,8 +17,9 @@ from paybid.spec import Market
 RHOS = (Fraction(1, 4), Fraction(3, 4))
 
 
-def _smallest_games(deep: bool) -> Iterator[Game]:
-    for demand, alpha in product((1, 2) if deep else (1,), (0, 1)):
+@scope("M = K ≤ {size}, ε = 1/2, α in 0, 1, two contexts in halves, two flat books", size=(1, 2))
+def smallest_games(size: int) -> Iterator[Game]:
+    for demand, alpha in product(range(1, size + 1), (0, 1)):
         market = Market(demand, demand, "1/2", alpha)
         books = [(ticks,) * demand for ticks in range(3)]
         for pair in combinations(every_context(demand, 2), 2):
@@ -26,16 +27,7 @@ def _smallest_games(deep: bool) -> Iterator[Game]:
             yield from (Game(market, contexts, both) for both in product(books, repeat=2))
 
 
-SMALLEST_GAMES = Scope(
-    _smallest_games,
-    lambda deep: (
-        f"M = K ≤ {2 if deep else 1}, ε = 1/2, α in 0, 1, two contexts with values in halves, "
-        "two rounds of equal competing bids; every policy"
-    ),
-)
-
-
-@exhaustive(["lemma-3.1", "eq-2", "opt-nb", "eq-23", "eq-41", "eq-42"], SMALLEST_GAMES)
+@exhaustive(["lemma-3.1", "eq-2", "opt-nb", "eq-23", "eq-41", "eq-42"], smallest_games)
 def optimal_policies_are_the_best_bids_context_by_context(game: Game) -> None:
     market, optimum = game.market, opt_nb(game)
     best = {values: optimized.best_bid(market, values, game.books) for values, _ in game.contexts}
@@ -52,7 +44,7 @@ def optimal_policies_are_the_best_bids_context_by_context(game: Game) -> None:
     assert list(path_policies) == [tuple(policy.values()) for policy in policies(game)]
 
 
-@exhaustive(["opt", "claim-5"], SMALLEST_GAMES)
+@exhaustive(["opt", "claim-5"], smallest_games)
 def a_budget_only_lowers_the_baseline(game: Game) -> None:
     assert opt(game, Fraction(1)) == opt_nb(game)
     for rho in RHOS:
@@ -63,7 +55,7 @@ def a_budget_only_lowers_the_baseline(game: Game) -> None:
             assert opt_nb(replace(game, books=game.books[:stop])) >= optimum - late
 
 
-@exhaustive(["claim-4", "eq-43"], SMALLEST_GAMES)
+@exhaustive(["claim-4", "eq-43"], smallest_games)
 def some_policy_earns_its_share_whatever_the_duals(game: Game) -> None:
     rounds = [replace(game, books=[book]) for book in game.books]
     totals = [[mean_totals(each, policy) for each in rounds] for policy in policies(game)]

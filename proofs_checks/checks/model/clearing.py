@@ -11,11 +11,11 @@ from paybid import optimized, reference
 from paybid.proofs_checks.engine.proving import Identity, Implication, by_sympy, by_z3
 from paybid.proofs_checks.engine.registry import (
     Result,
-    Scope,
     check,
     counterexample,
     exhaustive,
     sampled,
+    scope,
 )
 from paybid.proofs_checks.exhibits import model as printed
 from paybid.proofs_checks.instances.cases import SMALL, Case, auctions
@@ -28,17 +28,13 @@ SUM_TOLERANCE = 1e-12
 Book = tuple[Market, tuple[int, ...]]
 
 
-def _books(deep: bool) -> Iterator[Book]:
-    for demand, supply in combinations_with_replacement(range(1, 5 if deep else 4), 2):
+@scope("M ≤ K ≤ {size}, ε = 1/2, up to K+1 rivals, every bid", size=(3, 4))
+def books(size: int) -> Iterator[Book]:
+    for demand, supply in combinations_with_replacement(range(1, size + 1), 2):
         market = Market(demand, supply, "1/2")
         for count in range(supply + 2):
             for rivals in combinations_with_replacement(range(market.top_bid + 2), count):
                 yield market, rivals
-
-
-BOOKS = Scope(
-    _books, lambda deep: f"M ≤ K ≤ {4 if deep else 3}, ε = 1/2, up to K+1 rivals, every bid"
-)
 
 
 @by_z3("M ≤ K ≤ {size}; any bids, K+1 rivals, any tie priority for each", step="eq-3", size=(4, 7))
@@ -76,7 +72,7 @@ def utility_adds_up_over_the_units_won(size: int) -> Iterator[Identity]:
             yield Identity(by_unit, whole, whole + alpha * bid[-1], sympy.expand)
 
 
-@exhaustive(["eq-3", "footnote-1-corrected"], BOOKS)
+@exhaustive(["eq-3", "footnote-1-corrected"], books)
 def thresholds_agree_with_the_sorted_book_for_every_tie_priority(case: Book) -> None:
     market, rivals = case
     for wins_ties in product((False, True), repeat=len(rivals)):
@@ -148,7 +144,7 @@ def two_books_look_alike_and_treat_a_bid_differently() -> str:
     return f"both show ({shown}); a bid of zeros wins {won[0]} unit in one, {won[1]} in the other"
 
 
-@exhaustive("footnote-1-corrected", BOOKS)
+@exhaustive("footnote-1-corrected", books)
 def the_top_k_plus_m_bids_reveal_the_top_k_rivals(case: Book) -> None:
     market, rivals = case
     for bid in all_bids(market):

@@ -89,7 +89,7 @@ def the_repair_counts_the_pairs_of_the_super_dag(deep: bool) -> Result:
 @check("figure-1", "exhaustive")
 def the_pictured_dag_has_a_path_for_each_strategy(deep: bool) -> Result:
     case = Case(Market(2, 2, 0.2), (Fraction("0.5"), Fraction("0.05")), [])
-    bijection.assert_bijection(case)
+    bijection.paths_are_the_strategies(case)
     dag = Dag(case.market, case.values)
     bids = list(map(bid_of, dag.paths()))
     assert bids == [(0, 0), (1, 0), (1, 1), (2, 0)], bids

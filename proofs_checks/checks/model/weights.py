@@ -1,21 +1,14 @@
 """The edge weights, Eqs. (10), (13), (16) and (35), and what they add up to along a path."""
 
 from collections.abc import Callable, Iterator
-from fractions import Fraction
 from itertools import product
-from random import Random
 
 import sympy
 import z3
 
-from paybid import optimized
 from paybid.proofs_checks.engine.proving import Identity, Implication, by_sympy, by_z3
-from paybid.proofs_checks.engine.registry import SEED, Result, check
-from paybid.proofs_checks.instances.cases import Case
 from paybid.proofs_checks.properties import path_weight
-from paybid.reference.dag import Dag, bid_of
-from paybid.reference.pushing import path_sums
-from paybid.spec import Market, formulas
+from paybid.spec import formulas
 from paybid.spec.numbers import Number
 
 
@@ -63,20 +56,3 @@ def a_path_weighs_an_affine_function_of_its_utility(size: int) -> Iterator[Ident
         for formula, pacing, expected in weights:
             weight = sum(formula(*unit, alpha, *pacing) for unit in units)
             yield Identity(weight, expected, expected * (1 + alpha), sympy.cancel)
-
-
-@check("theorem-3.1", "sampled")
-def optimized_matches_the_dag_on_larger_markets(deep: bool) -> Result:
-    random, count = Random(SEED.get()), 100 if deep else 8
-    for _ in range(count):
-        demand = random.randint(4, 7)
-        ties, alpha = random.choice(["win", "lose"]), Fraction(random.randint(0, 4), 4)
-        market = Market(demand, demand + 1, random.choice(["0.1", "0.15"]), alpha, ties)
-        values = sorted((Fraction(random.randint(0, 20), 20) for _ in range(demand)), reverse=True)
-        history = [random.choices(range(market.top_bid + 2), k=demand + 1) for _ in range(5)]
-        case, dag = Case(market, tuple(values), history), Dag(market, values)
-        paths = max(path_sums(dag, dict.fromkeys(dag.edges, 1)).values())
-        assert optimized.count_strategies(market, map(float, values)) == paths, case
-        best = case.utility(bid_of(dag.shortest_path(dag.total_losses(history))))
-        assert case.utility(path_weight.optimized_best_bid(case)) == best, case
-    return Result(count, "M from 4 to 7, ε = 0.1 or 0.15, T = 5")
