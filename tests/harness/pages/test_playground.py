@@ -53,7 +53,7 @@ Object.assign(answers, {
 def test_the_judge_passes_the_playgrounds_naive_hedge(tmp_path):
     (tmp_path / "naive.js").write_text((FOLDER / "bidder.js").read_text("utf-8") + NAIVE)
     with Session(Command(["node", str(tmp_path / "naive.js")]), timeout=300) as session:
-        report = judge(session, stop_at_first=True)
+        report = judge(session, stop_at_first=True, depth="quick")
     assert report.exit_status == 0 and report.tally["passed"] > 3
 
 

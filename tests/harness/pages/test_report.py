@@ -206,6 +206,8 @@ def test_check_writes_a_programs_failure_as_a_page(tmp_path):
     page.assert_self_contained()
     for words in ("Checks of <b>one", "A check failed", "demand 1", "<i>counting", "--case"):
         assert words in page.text
+    assert f"paybid check -x --report page.html -- {sys.executable} one.py" in page.text
+    assert re.search(rf"Folder{re.escape(str(tmp_path))}\s+Date\d{{4}}-\d\d-\d\d \d\d:", page.text)
     assert page.count("b") == page.count("i") == 0
     assert all(each.id in page.text for each in checks.select(()))
 
