@@ -3,8 +3,10 @@
 import math
 import sys
 import traceback
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
 from fractions import Fraction
+from itertools import count
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, cast
@@ -20,13 +22,13 @@ from paybid.spec import (
     MakeBidder,
     Market,
     Numeric,
-    Options,
     formulas,
 )
 from paybid.spec.numbers import one_of, refusal
 from paybid.spec.validation import check_bid, check_no_overbid
 
 RATES = ("eta", "decay", "delta")
+Contexts = Iterable[tuple[Iterable[Numeric], Numeric]]
 Named = str | MakeBidder
 """An algorithm, perhaps with rates as in `full:eta=2`; or `module:object`; or that object."""
 
@@ -39,6 +41,16 @@ def name_of(bidder: Named) -> str:
     return bidder if isinstance(bidder, str) else getattr(bidder, "__name__", type(bidder).__name__)
 
 
+def by_name(bidders: Iterable[Named] | Named, taken: Container[str] = ()) -> dict[str, Named]:
+    """Different bidders of one name are numbered."""
+    named: dict[str, Named] = {}
+    for each in [bidders] if isinstance(bidders, str) or callable(bidders) else bidders:
+        names = (name_of(each) + f" ({place})" * (place > 1) for place in count(1))
+        free = (name for name in names if name not in taken or name == each)
+        named[next(name for name in free if named.get(name, each) == each)] = each
+    return named
+
+
 def start_bidder(
     bidder: Named,
     market: Market,
@@ -46,26 +58,56 @@ def start_bidder(
     budget: Budget | None,
     horizon: int,
     seed: int,
-    contexts: Iterable[tuple[Iterable[Numeric], Numeric]] | None = None,
+    contexts: Contexts | None = None,
 ) -> "Learner | Watched":
-    """`contexts` is the distribution of the values, for an algorithm that must be told it."""
-    if not isinstance(bidder, str) or (":" in bidder and bidder.split(":")[0] not in ALGORITHMS):
-        make = load_bidder(bidder) if isinstance(bidder, str) else bidder
-        return Watched(name_of(bidder), make, market, budget, horizon, seed)
-    algorithm, _, rates = bidder.partition(":")
-    if algorithm not in ALGORITHMS:
-        raise refusal("learner", f"one of {', '.join(ALGORITHMS)}, or module:object", algorithm)
-    options = Options(horizon=horizon, budget=budget, seed=seed)
-    for setting in filter(None, rates.split(",")):
-        key, equals, value = map(str.strip, setting.partition("="))
-        if key not in RATES or not equals:
-            raise refusal(f"a setting of {algorithm}", "eta=, decay= or delta=", setting)
-        options |= cast(Options, {key: value})
-    if ALGORITHMS[algorithm].knows_contexts:
+    """`contexts` is the distribution of the values, for a bidder that must be told it."""
+    make, name = maker_of(bidder), name_of(bidder)
+    terms: dict[str, Any] = {"budget": budget, "horizon": horizon, "seed": seed}
+    if getattr(make, "knows_contexts", False):
         if contexts is None:
-            raise InvalidInput(f"{algorithm} needs a list of contexts, not continuous values")
-        options["contexts"] = contexts
-    return make_learner(market, algorithm, **options)
+            raise InvalidInput(f"{name} needs a list of contexts, not continuous values")
+        terms["contexts"] = list(contexts)
+    if isinstance(make, OurLearner):
+        return make(market, **terms)
+    return Watched(name, make, market, terms)
+
+
+def closed_after(bidder: "Learner | Watched") -> AbstractContextManager["Learner | Watched"]:
+    return closing(bidder) if isinstance(bidder, Watched) else nullcontext(bidder)
+
+
+def maker_of(bidder: Named) -> MakeBidder:
+    if not isinstance(bidder, str):
+        return bidder
+    if ":" in bidder and bidder.split(":")[0] not in ALGORITHMS:
+        return load_bidder(bidder)
+    return OurLearner(bidder)
+
+
+def feedback_of(make: MakeBidder, name: str) -> str:
+    given = getattr(make, "feedback", None)
+    return one_of(given, f"the feedback of {name}", ("competing", "allocation"))
+
+
+class OurLearner:
+    """One of our algorithms as a `MakeBidder`."""
+
+    def __init__(self, name: str) -> None:
+        self.algorithm, _, rates = name.partition(":")
+        if self.algorithm not in ALGORITHMS:
+            known = f"one of {', '.join(ALGORITHMS)}, or module:object"
+            raise refusal("learner", known, self.algorithm)
+        record = ALGORITHMS[self.algorithm]
+        self.feedback, self.knows_contexts = record.feedback, record.knows_contexts
+        self.rates: dict[str, Any] = {}
+        for setting in filter(None, rates.split(",")):
+            key, equals, value = map(str.strip, setting.partition("="))
+            if key not in RATES or not equals:
+                raise refusal(f"a setting of {self.algorithm}", "eta=, decay= or delta=", setting)
+            self.rates[key] = value
+
+    def __call__(self, market: Market, **terms: Any) -> Learner:
+        return make_learner(market, self.algorithm, **terms, **self.rates)
 
 
 def load_bidder(name: str) -> MakeBidder:
@@ -75,10 +117,12 @@ def load_bidder(name: str) -> MakeBidder:
     try:
         return cast(MakeBidder, resolve_name(name))
     except Exception as error:
-        raise InvalidInput(f"cannot load {name}: {_describe(error)}") from error
+        raise InvalidInput(f"cannot load {name}: {describe_error(error)}") from error
 
 
-def _describe(error: BaseException) -> str:
+def describe_error(error: BaseException) -> str:
+    if isinstance(error, BidderFailed):
+        return str(error)
     place = traceback.extract_tb(error.__traceback__)[-1]
     ours = place.filename.startswith("<") or Path(place.filename).name == "pkgutil.py"
     where = "" if ours else f" ({Path(place.filename).name}, line {place.lineno})"
@@ -88,25 +132,22 @@ def _describe(error: BaseException) -> str:
 class Watched:
     """A user's bidder, held to the auction's rules. It is given copies of the values and bids."""
 
-    def __init__(
-        self,
-        name: str,
-        make: MakeBidder,
-        market: Market,
-        budget: Budget | None,
-        horizon: int,
-        seed: int,
-    ) -> None:
+    def __init__(self, name: str, make: MakeBidder, market: Market, terms: dict[str, Any]) -> None:
         self.name, self.market, self.rounds = name, market, 0
-        given = getattr(make, "feedback", None)
-        self.feedback = one_of(given, f"the feedback of {name}", ("competing", "allocation"))
+        self.feedback = feedback_of(make, name)
+        for limit, size in ("max_demand", market.demand), ("max_ticks", market.top_bid):
+            if size > (most := getattr(make, limit, None) or size):
+                raise InvalidInput(f"{name} declares a {limit} of {most}, and this needs {size}")
         self.remaining: Fraction | None = None
-        if budget:
+        if budget := terms["budget"]:
             self.remaining = formulas.total_budget(budget.rho, market.demand, budget.horizon)
         self._bid: Bid = ()
-        self._bidder = self._call(
-            "start", lambda: make(market, budget=budget, horizon=horizon, seed=seed)
-        )
+        self._bidder = self._call("start", lambda: make(market, **terms))
+
+    def close(self) -> None:
+        """A bidder may have a `close` too, as a program's does to end its process."""
+        if callable(close := getattr(self._bidder, "close", None)):
+            self._call("close", close)
 
     @property
     def dual(self) -> float:
@@ -144,7 +185,7 @@ class Watched:
         try:
             return call()
         except (Exception, SystemExit) as error:
-            raise self._failure(f"failed to {step}: {_describe(error)}") from error
+            raise self._failure(f"failed to {step}: {describe_error(error)}") from error
 
     def _failure(self, what: str) -> BidderFailed:
         return BidderFailed(f"in round {self.rounds + 1}, {self.name} {what}")

@@ -38,7 +38,7 @@ def verify(statement: str) -> ledger.Row:
 def check(program: object, only: Iterable[str] = (), seed: int = 0) -> Report:
     """Judge a program or Python code, given as to `check_tests`, and give the report."""
     with Session(_runner(program)[0], timeout=30) as session:
-        return verdicts.judge(session, select(only), seed=seed)
+        return verdicts.judge(session, select(only, verdicts.ALL_CHECKS), seed=seed)
 
 
 def shown(result: object) -> dict[str, str]:

@@ -3,6 +3,8 @@
 import errno
 import io
 import os
+import signal
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TextIO
@@ -19,6 +21,14 @@ def check_outputs(*outputs: Path | None, reads: Path | None = None) -> None:
         if any(_same_file(path, other) for other in taken):
             raise InvalidInput(f"{path} is named twice, and writing it would overwrite the other")
         taken.append(path)
+
+
+def exit_on_signals() -> None:
+    """A user's program is in a process group of its own, so it must be stopped on the way out."""
+    for name in "SIGTERM", "SIGHUP":
+        ending = getattr(signal, name, None)
+        if ending and signal.getsignal(ending) != signal.SIG_IGN:  # As under nohup.
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))
 
 
 def _same_file(one: Path, other: Path) -> bool:

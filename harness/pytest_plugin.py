@@ -88,7 +88,7 @@ def check_tests(
     """A test to assign to a name that starts with `test`. What is not offered is skipped.
 
     `program` is a command (a list of words, a string or a path), a callable from a request to a
-    reply, or a module or object with the interface of `paybid.optimized`.
+    reply, a module or object with the interface of `paybid.optimized`, or a bidder's class.
     `expected_failures` maps checks to reasons. Such a check fails the run if it does not fail.
     `quick` and `deep` are as `--quick` and `--deep` of `paybid check`.
     """
@@ -100,13 +100,14 @@ def check_tests(
     from paybid.harness.judge.wire.session import Session
     from paybid.spec import InvalidInput
 
-    chosen, depth = checks.select(only), checks.depth_of(quick=quick, deep=deep)
+    runner, arguments = _runner(program)
+    among = checks.select(["bidder"] * (arguments[0] == "--bidder"), verdicts.ALL_CHECKS)
+    chosen, depth = checks.select(only, among), checks.depth_of(quick=quick, deep=deep)
     reasons: dict[checks.ProgramCheck, str] = {}
     for name, reason in (expected_failures or {}).items():
         if not isinstance(reason, str) or not reason.strip():
             raise InvalidInput(f"the expected failure {name!r} needs a reason")
-        reasons |= dict.fromkeys(checks.select(name), reason)
-    runner, arguments = _runner(program)
+        reasons |= dict.fromkeys(checks.select(name, among), reason)
     xfail = partial(pytest.mark.xfail, strict=True, raises=CheckFailed)
     marks = {check: xfail(reason=reason) for check, reason in reasons.items()}
     rows = [pytest.param(check, id=check.id, marks=marks.get(check, ())) for check in chosen]
@@ -142,7 +143,7 @@ def check_tests(
                 pytest.fail(gap, pytrace=False)
             if check in reasons:
                 pytest.fail(f"expected to fail, but {text.describe(result)}", pytrace=False)
-            if all(checks.missing(each, session.offer, chosen_depth) for each in chosen):
+            if all(verdicts.why_not(each, session.offer, chosen_depth) for each in chosen):
                 pytest.fail(f"nothing could be checked: {result.reason}", pytrace=False)
             pytest.skip(f"not checked: {result.reason}")
 
@@ -151,6 +152,7 @@ def check_tests(
 
 def _runner(program: Any) -> tuple[Any, list[str]]:
     """The program, and the arguments that name it to `paybid check`."""
+    from paybid.harness.judge.bidders.serving import BidderAdapter
     from paybid.harness.judge.wire.programs import Command, InProcess
     from paybid.harness.judge.wire.serving import handler_for
     from paybid.spec import InvalidInput
@@ -162,6 +164,9 @@ def _runner(program: Any) -> tuple[Any, list[str]]:
             raise InvalidInput("the command is empty")
         command = Command(list(map(fspath, program)))
         return command, command.arguments
+    if callable(program) and hasattr(program, "feedback"):
+        adapter = BidderAdapter(program, survive=False)
+        return InProcess(lambda: adapter), ["--bidder", _import_name(program)]
     handler_for(program)
     return InProcess(lambda: program), ["--python", _import_name(program)]
 

@@ -2,5 +2,6 @@
 
 `table`, `workbook` and `cells` read the files, and `auctions` groups their rows. `terms` and
 `history` turn prices into steps, and `model` turns steps into a learner's ticks. `report` gathers
-`bidders`, `own_bids`, `best_bid` and `advice`, and `text` and `plot` present it.
+`bidders`, `own_bids`, `best_bid` and `advice`, and `text` and `plot` present it. `running` has the
+one call that does it all.
 """

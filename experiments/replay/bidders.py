@@ -1,14 +1,15 @@
 """The bidders of a replay. Each gives its bids in steps, by auction and lot."""
 
+from collections import Counter
 from collections.abc import Callable
 from fractions import Fraction
 
 import numpy as np
 
+from paybid.experiments.bidders import Named, OurLearner, closed_after, maker_of, start_bidder
 from paybid.experiments.playing import play
 from paybid.experiments.replay.history import History
 from paybid.experiments.replay.model import MOST_TICKS, Model
-from paybid.optimized import make_learner
 from paybid.optimized.compiling import Ints
 from paybid.spec import Budget
 
@@ -16,14 +17,29 @@ LEARNERS = {"adaptive-full": MOST_TICKS, "adaptive-bandit": MOST_TICKS, "full": 
 """Each with its most lots times ticks. A round of `full` can take time in their square."""
 
 
-def play_learner(model: Model, algorithm: str, seed: int) -> Ints:
+def model_for(history: History, bidder: Named) -> Model:
+    """For a bidder that the user adds. Its ticks are coarser than the steps if it asks for that."""
+    make, most = maker_of(bidder), LEARNERS["full"]
+    if limit := getattr(make, "max_ticks", None):
+        most = min(most, (limit - 1) * history.lots)
+    return Model(history, most, decimal=not isinstance(make, OurLearner))
+
+
+def play_learner(model: Model, bidder: Named, seed: int) -> Ints:
     market, horizon = model.market, len(model.thresholds)
     budget = None
     if model.budget is not None:
         budget = Budget(model.budget / (market.demand * horizon), horizon)
-    learner = make_learner(market, algorithm, budget=budget, seed=seed)
     values = [model.contexts[context] for context in model.context_of]
-    bids = list(play(learner, market, values, model.thresholds.tolist()))
+    contexts = (
+        (model.contexts[context], Fraction(count, horizon))
+        for context, count in Counter(model.context_of).items()
+    )
+    started = start_bidder(
+        bidder, market, budget=budget, horizon=horizon, seed=seed, contexts=contexts
+    )
+    with closed_after(started) as learner:
+        bids = list(play(learner, market, values, model.thresholds.tolist()))
     return model.steps(np.array(bids), model.context_of)
 
 

@@ -22,8 +22,15 @@ MOST_TICKS = 30_000  # Lots times ticks.
 LEAST_TICKS, ROOM = 1_000, 4
 
 
+def _six_places(number: Fraction) -> Fraction:
+    return Fraction(int(number * 10**6), 10**6)
+
+
 class Model:
-    def __init__(self, history: History, most_ticks: int = MOST_TICKS) -> None:
+    def __init__(
+        self, history: History, most_ticks: int = MOST_TICKS, *, decimal: bool = False
+    ) -> None:
+        """With `decimal`, the tick and the values have six decimal places, as the judge's have."""
         most, top = max(most_ticks // history.lots, 2), history.top_bid
         span = top
         if history.alpha == 1 and history.budget is None:
@@ -36,12 +43,16 @@ class Model:
         """The step that tick 0 stands for."""
         self.unit = max(context[0] for context in history.contexts) - self.origin
         """The steps in the model's 1."""
+        if decimal:
+            self.unit = self.stride / _six_places(self.stride / self.unit)
         self.market = Market(history.lots, history.lots, self.stride / self.unit, history.alpha)
         self.budget = None if history.budget is None else history.budget / self.unit
         self.contexts = [
             tuple(max(worth - self.origin, Fraction(0)) / self.unit for worth in context)
             for context in history.contexts
         ]
+        if decimal:
+            self.contexts = [tuple(map(_six_places, context)) for context in self.contexts]
         self.context_of = history.context_of
         self.thresholds = self.ticks(history.thresholds)
 

@@ -30,7 +30,9 @@ def save_plot(replay: Replay, path: Path) -> None:
     for name, colour in plotting.colours(replay.bids).items():
         bids = replay.bids[name]
         style = "-." if name in bidders.RULES else "-"
-        earned.plot(auctions, running_utility(bids), style, color=colour, label=name)
+        earned.plot(
+            auctions, running_utility(bids), style, color=colour, label=plotting.plain(name)
+        )
         first_lot = origin + (float(terms.price(1)) - origin) * bids[:, :, 0].mean(0)
         prices.plot(auctions, first_lot, style, color=colour, linewidth=1)
     if replay.own:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from paybid.experiments.bidders import Named, by_name
 from paybid.experiments.replay import bidders, own_bids
 from paybid.experiments.replay.advice import ADVISER, next_bid
 from paybid.experiments.replay.auctions import Auction
@@ -24,20 +25,34 @@ MAX_BIDS = 5 * 10**7  # Seeds times auctions times lots.
 
 
 class Replay:
+    """What each bidder would have earned. `summary` is the JSON document of `paybid replay`."""
+
     def __init__(
-        self, auctions: Sequence[Auction], terms: Terms, seed: int = 0, seeds: int | None = None
+        self,
+        auctions: Sequence[Auction],
+        terms: Terms,
+        seed: int = 0,
+        seeds: int | None = None,
+        learners: Iterable[Named] | Named = (),
+        ordering: str = "",
     ) -> None:
         if seeds is None:
             seeds = max(1, min(MOST_SEEDS, ROUNDS_OVER_SEEDS // len(auctions)))
         self.seeds = range(whole(seed, "--seed"), seed + whole(seeds, "--seeds", least=1))
         if seeds * len(auctions) * len(auctions[0].values) > MAX_BIDS:
             raise TooLarge(f"seeds times auctions times lots must be at most {MAX_BIDS:,}")
-        self.auctions, self.terms = auctions, terms
+        self.auctions, self.terms, self.ordering = auctions, terms, ordering
         self.history = history = History(auctions, terms)
         models = {most: Model(history, most) for most in set(bidders.LEARNERS.values())}
         self.models = {name: models[most] for name, most in bidders.LEARNERS.items()}
+        added = by_name(learners, taken={*bidders.LEARNERS, *bidders.RULES, own_bids.NAME})
+        self.models = {
+            name: bidders.model_for(history, each) for name, each in added.items()
+        } | self.models
         self.bids: dict[str, Ints] = {
-            name: np.array([bidders.play_learner(model, name, seed) for seed in self.seeds])
+            name: np.array(
+                [bidders.play_learner(model, added.get(name, name), seed) for seed in self.seeds]
+            )
             for name, model in self.models.items()
         }
         """Each bidder's steps, by seed, auction and lot."""

@@ -4,7 +4,7 @@ from paybid.experiments.replay.report import Replay
 from paybid.experiments.text_tables import table_lines
 
 
-def as_text(replay: Replay, ordering: str) -> str:
+def as_text(replay: Replay) -> str:
     summary, terms = replay.summary, replay.terms
     first, last = replay.auctions[0].name, replay.auctions[-1].name
     flow = "revenue" if terms.sells else "spend"
@@ -21,7 +21,7 @@ def as_text(replay: Replay, ordering: str) -> str:
     best, awards = summary["best_fixed_bid"], summary["unexplained_awards"]
     lines = [
         f"{summary['auctions']:,} auctions and {summary['rival_bids']:,} rival bids, "
-        f"from {first!r} to {last!r} by {ordering}.",
+        f"from {first!r} to {last!r} by {replay.ordering}.",
         f"Lots of {terms.lot:f}: up to {replay.history.lots} an auction. "
         f"Learners are averaged over {len(replay.seeds)} seed(s). Money is price times quantity.",
         "",

@@ -1,15 +1,13 @@
 """Learners on a scenario, over several seeds."""
 
 from collections.abc import Callable, Iterable
-from itertools import count
 from os import PathLike
 from typing import Any
 
 import numpy as np
 from joblib import cpu_count, delayed
 
-from paybid.experiments.bidders import Named, name_of
-from paybid.experiments.playing import Player
+from paybid.experiments.bidders import Named, by_name, closed_after
 from paybid.experiments.scenarios.loading import load_scenario
 from paybid.experiments.scenarios.scenario import Scenario
 from paybid.experiments.simulation.baseline import baseline
@@ -49,12 +47,10 @@ def simulate(
         scenario = load_scenario(scenario, horizon=horizon, market=market, rho=rho)
     elif (horizon, market, rho) != (None, None, None):
         raise refusal("horizon, market and rho", "left out with a ready Scenario", scenario.name)
-    named = _by_name(learners)
+    named = by_name(learners)
     chosen, checkpoints = check_seeds(seeds), checkpoints_of(scenario.horizon)
     # Building each learner once here refuses a bad one before any long run starts.
-    bounds = [
-        _bound(build_learner(each, scenario), scenario, checkpoints) for each in named.values()
-    ]
+    bounds = [_bound(each, scenario, checkpoints) for each in named.values()]
 
     jobs = [delayed(baseline)(scenario, seed, checkpoints) for seed in chosen]
     jobs += [
@@ -71,19 +67,14 @@ def simulate(
     return Simulation(scenario, chosen, checkpoints, baselines, runs)
 
 
-def _by_name(learners: Iterable[Named] | Named) -> dict[str, Named]:
-    named: dict[str, Named] = {}
-    for each in [learners] if isinstance(learners, str) or callable(learners) else learners:
-        names = (name_of(each) + f" ({place})" * (place > 1) for place in count(1))
-        named[next(name for name in names if named.get(name, each) == each)] = each
-    return named
-
-
-def _bound(bidder: Player, scenario: Scenario, checkpoints: Ints) -> Bound | None:
+def _bound(named: Named, scenario: Scenario, checkpoints: Ints) -> Bound | None:
     contexts = [values for values, _ in scenario.contexts] if scenario.contexts else None
-    return (
-        upper_bound(bidder.settings, contexts, checkpoints) if isinstance(bidder, Learner) else None
-    )
+    with closed_after(build_learner(named, scenario)) as bidder:
+        return (
+            upper_bound(bidder.settings, contexts, checkpoints)
+            if isinstance(bidder, Learner)
+            else None
+        )
 
 
 def checkpoints_of(horizon: int) -> Ints:
@@ -106,7 +97,8 @@ def run_jobs(
 
 def _run(bidder: Named, scenario: Scenario, seed: int, checkpoints: Ints) -> Trace:
     rounds = scenario.draw(seed)
-    return trace(build_learner(bidder, scenario, rounds.learner_seed), rounds, checkpoints)
+    with closed_after(build_learner(bidder, scenario, rounds.learner_seed)) as player:
+        return trace(player, rounds, checkpoints)
 
 
 def check_seeds(seeds: int | Iterable[int]) -> list[int]:

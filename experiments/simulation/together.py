@@ -1,12 +1,14 @@
 """Several learners in one auction, round after round."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from os import PathLike
 
 import numpy as np
 from joblib import delayed
 
+from paybid.experiments.bidders import closed_after
 from paybid.experiments.playing import give_feedback
 from paybid.experiments.scenarios.contest import Contest
 from paybid.experiments.scenarios.loading import load_contest
@@ -61,22 +63,29 @@ def _run(
 ) -> tuple[list[Trace], list[Baseline], Floats]:
     views, random = contest.views(), np.random.default_rng(seed)
     drawn = [view.draw(int(random.integers(2**63))) for view in views]
-    players = [
-        build_learner(entrant.learner, view, rounds.learner_seed)
-        for entrant, view, rounds in zip(contest.entrants, views, drawn, strict=True)
-    ]
     demands = [view.market.demand for view in views]
     all_bids = [np.empty((contest.horizon, demand), np.int64) for demand in demands]
     all_books = [np.empty((contest.horizon, sum(demands) - demand), np.int64) for demand in demands]
     duals = []
-    for span in spans(checkpoints):
-        values = zip(*(rounds.values(span) for rounds in drawn), strict=True)
-        for t, contexts in enumerate(values, start=span.start):
-            bids = [player.bid(context) for player, context in zip(players, contexts, strict=True)]
-            for place, book in enumerate(books_of(bids, random.permutation(len(bids)).tolist())):
-                give_feedback(players[place], views[place].market, bids[place], book)
-                all_bids[place][t], all_books[place][t] = bids[place], book
-        duals.append([float(player.dual) for player in players])
+    with ExitStack() as running:
+        players = [
+            running.enter_context(
+                closed_after(build_learner(entrant.learner, view, rounds.learner_seed))
+            )
+            for entrant, view, rounds in zip(contest.entrants, views, drawn, strict=True)
+        ]
+        for span in spans(checkpoints):
+            values = zip(*(rounds.values(span) for rounds in drawn), strict=True)
+            for t, contexts in enumerate(values, start=span.start):
+                bids = [
+                    player.bid(context) for player, context in zip(players, contexts, strict=True)
+                ]
+                for place, book in enumerate(
+                    books_of(bids, random.permutation(len(bids)).tolist())
+                ):
+                    give_feedback(players[place], views[place].market, bids[place], book)
+                    all_bids[place][t], all_books[place][t] = bids[place], book
+            duals.append([float(player.dual) for player in players])
 
     played = [
         replace(rounds, competing=books) for rounds, books in zip(drawn, all_books, strict=True)

@@ -1,7 +1,5 @@
 """`paybid check`."""
 
-import signal
-import sys
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,13 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
-from paybid.harness.outputs import check_outputs
+from paybid.harness.outputs import check_outputs, exit_on_signals
 from paybid.spec import InvalidInput
 
 if TYPE_CHECKING:
     from paybid.harness.judge.results import CheckResult
 
 FAILURES_IN_FULL = 3
+BIDDER_SERVER = "paybid.harness.judge.bidders.serving"
 
 
 def command(
@@ -27,12 +26,19 @@ def command(
         str | None,
         Option(metavar="MODULE[:OBJECT]", help="Judge a Python handler or module instead."),
     ] = None,
+    bidder: Annotated[
+        str | None,
+        Option(
+            metavar="MODULE:OBJECT",
+            help="Judge a bidder of any design, or one of our learners, by the paper's guarantees.",
+        ),
+    ] = None,
     only: Annotated[
         list[str] | None,
         Option(
             metavar="NAME",
             help="Run only these: a check's id, a pattern, an algorithm or a topic "
-            "(clear, count, best, hedge, bandit, budget, mixed). Repeat it, or use commas.",
+            "(clear, count, best, hedge, bandit, budget, mixed, bidder). Repeat it, or use commas.",
         ),
     ] = None,
     stop_at_first: Annotated[
@@ -75,6 +81,7 @@ def command(
     Example:
       paybid check --only clear,count -- paybid serve
       paybid check --python my_bidder:handle
+      paybid check --bidder my_module:MyBidder
     """
     import msgspec
 
@@ -84,13 +91,15 @@ def command(
     from paybid.harness.judge.wire import programs
     from paybid.harness.judge.wire.session import Session
 
-    chosen = checks.select(only or ())
+    chosen = checks.select(only or (), verdicts.ALL_CHECKS)
     if list_checks:
         for check in chosen:
             print(f"{check.id:<38} {check.topic:<7} {check.claim} ({', '.join(check.statements)})")
         return
-    if bool(words) == bool(python):
-        raise InvalidInput("name one program: paybid check -- COMMAND, or --python module:object")
+    if sum(map(bool, (words, python, bidder))) != 1:
+        raise InvalidInput(
+            "name one program: paybid check -- COMMAND, or --python or --bidder module:object"
+        )
     if case and only:
         raise InvalidInput("--case repeats one case, so it cannot go with --only")
     depth = checks.depth_of(quick=quick, deep=deep)
@@ -98,6 +107,8 @@ def command(
     if page:  # Before the run, so that a missing extra does not waste it.
         from paybid.harness.pages import implementation
     program = programs.PythonCommand(python) if python else programs.Command(words or ())
+    if bidder:
+        program = programs.PythonCommand(bidder, "--bidder", BIDDER_SERVER)
     findings: list[CheckResult] = []
 
     def show(result: "CheckResult") -> None:
@@ -108,10 +119,7 @@ def command(
         findings.extend([result] * bool(result.failure))
         print(text.describe(result, brief=len(findings) > FAILURES_IN_FULL), flush=True)
 
-    # The program is in a process group of its own, so it must be stopped on the way out.
-    for ending in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(ending) != signal.SIG_IGN:  # As under nohup.
-            signal.signal(ending, lambda number, _: sys.exit(128 + number))
+    exit_on_signals()
     with Session(program, timeout) as session, Ahead() as ahead:
         if case:
             report = verdicts.repeat(session, saved.load(case))

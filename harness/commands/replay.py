@@ -1,15 +1,13 @@
 """`paybid replay`: what the learners would have earned on a table of past bids."""
 
 import json
-from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from paybid.harness.outputs import check_outputs
+from paybid.harness.outputs import check_outputs, exit_on_signals
 from paybid.spec import InvalidInput
-from paybid.spec.numbers import one_of, refusal
 
 
 def _option(metavar: str, text: str, *names: str) -> Any:
@@ -55,6 +53,12 @@ def command(
     shade: Annotated[
         str, _option("NUMBER", "The share of its value that shaded-value holds back.")
     ] = "0.2",
+    learner: Annotated[
+        Texts,
+        _option(
+            "NAME", "Add a bidder: an algorithm, module:object or a program.", "--learner", "-l"
+        ),
+    ] = None,
     seed: Annotated[int, _option("N", "The first seed.")] = 0,
     seeds: Annotated[
         int | None, _option("N", "How many seeds. Default: 20, fewer past 250 auctions.")
@@ -75,8 +79,9 @@ def command(
       paybid replay docs/replay-bids.csv --auction day --price price --quantity tonnes \\
           --supply offered --lot 10 --values 62,58,55 --step 0.5 --plot replay.png
     """
-    from paybid.experiments.replay.auctions import TEXT_ORDERS, Layout, read_auctions
-    from paybid.experiments.replay.terms import Terms
+    from paybid.experiments.replay.running import replay_tables
+    from paybid.experiments.replay.text import as_text
+    from paybid.harness.judge.bidders.programs import named
 
     if sell != (cap is not None):
         raise InvalidInput("--sell and --cap go together: --cap is the most that a seller may ask")
@@ -86,58 +91,39 @@ def command(
         from paybid.experiments.plotting import check_plot_path
 
         check_plot_path(plot)
-    terms = Terms(
-        lot=_number(lot, "--lot"),
-        step=_number(step, "--step"),
-        ties=ties,
-        cap=None if cap is None else _number(cap, "--cap"),
-        budget=None if budget is None else _number(budget, "--budget"),
-        alpha=None if alpha is None else _number(alpha, "--alpha"),
-        shade=_number(shade, "--shade"),
-    )
-    layout = Layout(
-        auction=[name for names in auction for name in names.split(",")],
+    exit_on_signals()
+    replay = replay_tables(
+        tables,
+        list(map(named, learner or ())),
+        auction=auction,
         price=price,
         quantity=quantity,
-        values=[value.strip() for value in values.split(",")],
+        lot=lot,
+        values=values,
+        step=step,
         supply=supply,
         awarded=awarded,
         reserve=reserve,
+        where=where,
+        exclude=exclude,
         order=order,
-        text_order=text_order and one_of(text_order, "--text-order", tuple(TEXT_ORDERS)),
-        where=[_pair(text, "--where") for text in where or ()],
-        exclude=[_pair(text, "--exclude") for text in exclude or ()],
-        decimal=None if decimal is None else one_of(decimal, "--decimal", (".", ",")),
+        text_order=text_order,
+        ties=ties,
+        cap=cap,
+        budget=budget,
+        alpha=alpha,
+        shade=shade,
+        seed=seed,
+        seeds=seeds,
+        decimal=decimal,
         date_format=date_format,
         encoding=encoding,
         sheet=sheet,
     )
-    auctions, ordering = read_auctions(tables, layout)
-
-    from paybid.experiments.replay.report import Replay
-    from paybid.experiments.replay.text import as_text
-
-    replay = Replay(auctions, terms, seed, seeds)
-    print(as_text(replay, ordering))
+    print(as_text(replay))
     if json_file:
         json_file.write_text(json.dumps(replay.summary, indent=2) + "\n", encoding="utf-8")
     if plot:
         from paybid.experiments.replay.plot import save_plot
 
         save_plot(replay, plot)
-
-
-def _number(text: str, option: str) -> Decimal:
-    from paybid.experiments.replay.cells import typed_number
-
-    number = typed_number(text)
-    if number is None:
-        raise refusal(option, "a number such as 2500 or 0.5, with no comma", text)
-    return number
-
-
-def _pair(text: str, option: str) -> tuple[str, str]:
-    column, equals, label = text.partition("=")
-    if not equals:
-        raise refusal(option, "COLUMN=TEXT", text)
-    return column, label

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from paybid.harness.outputs import check_outputs
+from paybid.harness.outputs import check_outputs, exit_on_signals
 from paybid.spec import ALGORITHMS, InvalidInput
 
 if TYPE_CHECKING:
@@ -25,7 +25,8 @@ def command(
             "--learner",
             "-l",
             metavar="NAME",
-            help=f"Repeat for several: {', '.join(ALGORITHMS)}, or your own as module:object. "
+            help=f"Repeat for several: {', '.join(ALGORITHMS)}, or your own as module:object "
+            "or as a program: ./my-bidder, 'node bidder.js'. "
             "Rates follow a colon, as in full:eta=2,decay=none. "
             "[default: the adaptive two, full, bandit-unknown]",
         ),
@@ -61,9 +62,10 @@ def command(
     from paybid.experiments.scenarios.loading import is_contest
     from paybid.experiments.simulation import running, text
     from paybid.experiments.text_tables import table_lines
+    from paybid.harness.judge.bidders.programs import named
 
     if list_scenarios:
-        summaries = {name: named.summary for name, named in experiments.SCENARIOS.items()}
+        summaries = {name: each.summary for name, each in experiments.SCENARIOS.items()}
         print(*table_lines((summaries | CONTESTS).items()), sep="\n")
         return
     check_outputs(json, csv, plot, reads=Path(scenario))
@@ -72,6 +74,8 @@ def command(
 
         plotting.check_plot_path(plot)
 
+    exit_on_signals()
+    learners = list(map(named, learner or ()))
     asked = {"demand": demand, "supply": supply, "tick": tick, "alpha": alpha, "ties": ties}
     changes: dict[str, Any] = {name: value for name, value in asked.items() if value is not None}
     run: dict[str, Any] = {
@@ -84,7 +88,7 @@ def command(
         if changes or rho is not None:
             raise InvalidInput(f"{scenario} has several bidders: set their terms in its file")
         with _progress() as progress:
-            contest = _with_learners(experiments.load_contest(scenario, horizon=horizon), learner)
+            contest = _with_learners(experiments.load_contest(scenario, horizon=horizon), learners)
             result = experiments.simulate_contest(contest, progress=progress, **run)
         print(text.contest_table(result))
     else:
@@ -93,7 +97,7 @@ def command(
             changes.setdefault("supply", demand)
         run |= {"market": replace(market, **changes), "rho": rho}
         with _progress() as progress:
-            learners = learner or running.DEFAULT_LEARNERS
+            learners = learners or [*running.DEFAULT_LEARNERS]
             result = experiments.simulate(scenario, learners, progress=progress, **run)
         print(text.table(result))
     if json:

@@ -20,6 +20,17 @@ def heading(subject: str, claim: str, statements: tuple[str, ...]) -> str:
     return f"{subject}: {claim}" + f" ({', '.join(statements)})" * bool(statements)
 
 
+class Regret(msgspec.Struct):
+    """How a bidder did in one market in which it should learn."""
+
+    scenario: str
+    rounds: int
+    share_of_limit: float
+    """Its loss late in the run, over what is allowed. It fails above 1."""
+    regrets: dict[str, float]
+    """Its regret over the run as `yours`, and that of two of our learners on the same rounds."""
+
+
 class CheckResult(msgspec.Struct):
     check: str
     topic: str
@@ -36,6 +47,7 @@ class CheckResult(msgspec.Struct):
     """How far the cases that passed went."""
     too_slow: dict[str, Mapping[str, int]] = {}
     """The scenarios that the program was too slow for, with their sizes."""
+    regrets: list[Regret] = []
 
 
 class Report(msgspec.Struct, Displayed):

@@ -4,6 +4,7 @@ import os
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -27,15 +28,17 @@ class SavedCase(Versioned, frozen=True):
     """It holds no answers: those are worked out again, so a case may be edited or written anew."""
 
     check: str
-    requests: Conversation
+    requests: Conversation = ()
+    runs: tuple[Any, ...] = ()
+    """In place of `requests`, for a bidder that picks its own bids."""
 
 
-def save(folder: Path, check: str, case: Conversation) -> Path:
-    """One request a line."""
+def save(folder: Path, check: str, case: Sequence[object], key: str = "requests") -> Path:
+    """One request, or one run, a line."""
     requests = b",\n ".join(map(msgspec.json.encode, case)).decode()
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"{check}.json"
-    path.write_text(f'{{"format": {FORMAT}, "check": "{check}", "requests": [\n {requests}\n]}}\n')
+    path.write_text(f'{{"format": {FORMAT}, "check": "{check}", "{key}": [\n {requests}\n]}}\n')
     return path
 
 
@@ -46,7 +49,8 @@ def keep(result: CheckResult, folder: Path, program: Sequence[str], timeout: flo
     if result.check == HELLO:  # Any run repeats it.
         return
     try:
-        failure.saved = str(save(folder, result.check, failure.requests))
+        key = "runs" if failure.runs else "requests"
+        failure.saved = str(save(folder, result.check, getattr(failure, key), key))
     except OSError as error:  # The verdict matters more than the file.
         failure.message += f" (the case could not be saved: {error})"
         return
@@ -82,6 +86,8 @@ def load(path: Path) -> SavedCase:
         saved = msgspec.json.decode(text, type=SavedCase)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InvalidInput(f"{path} is not a saved case in UTF-8 JSON: {error}") from None
+    if saved.runs:
+        return saved
     if saved.check not in CHECKS:
         raise InvalidInput(f"{path} names the check {saved.check!r}, which does not exist")
     if not saved.requests:

@@ -10,22 +10,17 @@ from paybid.harness.judge.cases.checks import CHECKS
 from paybid.harness.judge.coverage import DIMENSIONS, Reach, furthest
 from paybid.harness.judge.results import CheckResult, Report, heading
 from paybid.harness.judge.wire import protocol
-from paybid.harness.judge.wire.failures import HEADINGS, MAX_ROWS, Failure
+from paybid.harness.judge.wire.failures import HEADINGS, MAX_ROWS, Failure, printable
 from paybid.harness.judge.wire.protocol import Conversation, Market, Start
 
 MAX_STEPS, MAX_ITEMS, MAX_SENT, MAX_STDERR_LINES = 16, 12, 300, 8
 
 
-def printable(text: str) -> str:
-    """A program's words, with nothing left that a terminal would act on."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
-
-
-def _number(number: float) -> str:
+def number_words(number: float) -> str:
     return str(number) if isinstance(number, int) else f"{number:.6f}".rstrip("0").rstrip(".")
 
 
-def _list(items: Sequence[Any], shown: Callable[[Any], str] = _number) -> str:
+def list_words(items: Sequence[Any], shown: Callable[[Any], str] = number_words) -> str:
     """A list that is cut says how long it is: that may be the fault."""
     if len(items) <= MAX_ITEMS:
         return f"[{', '.join(map(shown, items))}]"
@@ -33,28 +28,36 @@ def _list(items: Sequence[Any], shown: Callable[[Any], str] = _number) -> str:
     return f"[{first}, ..., {last}] ({len(items):,} in all)"
 
 
-def _ticks(ticks: Sequence[int]) -> str:
-    return f"{_list(ticks)} ticks" if len(ticks) <= MAX_ITEMS else _list(ticks)[:-1] + ", ticks)"
-
-
-def _market(market: Market) -> str:
+def ticks_words(ticks: Sequence[int]) -> str:
     return (
-        f"demand {market.demand}, supply {market.supply}, tick {_number(market.tick)}, "
-        f"alpha {_number(market.alpha)}, ties {'won' if market.ties == 'win' else 'lost'}"
+        f"{list_words(ticks)} ticks"
+        if len(ticks) <= MAX_ITEMS
+        else list_words(ticks)[:-1] + ", ticks)"
+    )
+
+
+def market_words(market: Market) -> str:
+    return (
+        f"demand {market.demand}, supply {market.supply}, tick {number_words(market.tick)}, "
+        f"alpha {number_words(market.alpha)}, ties {'won' if market.ties == 'win' else 'lost'}"
     )
 
 
 def _settings(start: Start) -> Iterator[tuple[str, str]]:
-    words = f"{start.algorithm}, eta {_number(start.eta)}" + "/sqrt(t)" * (start.decay == "sqrt")
+    words = f"{start.algorithm}, eta {number_words(start.eta)}" + "/sqrt(t)" * (
+        start.decay == "sqrt"
+    )
     if start.delta:
-        words += f", delta {_number(start.delta)}"
+        words += f", delta {number_words(start.delta)}"
     if start.budget:
-        words += f", budget with rho {_number(start.budget.rho)} and horizon {start.budget.horizon}"
+        words += (
+            f", budget with rho {number_words(start.budget.rho)} and horizon {start.budget.horizon}"
+        )
     yield "start", words
     for context in start.contexts or ():
         yield (
             "context",
-            f"values {_list(context.values)} with chance {_number(context.probability)}",
+            f"values {list_words(context.values)} with chance {number_words(context.probability)}",
         )
 
 
@@ -73,23 +76,28 @@ def _steps(case: Conversation) -> Iterator[tuple[str, str]]:
     coming = 1
     for request in case:
         if hasattr(request, "market"):
-            yield "market", _market(request.market)
-        values = f"values {_list(getattr(request, 'values', ()))} in money"
+            yield "market", market_words(request.market)
+        values = f"values {list_words(getattr(request, 'values', ()))} in money"
         match request:
             case protocol.Hello():
                 yield "hello", "the first request"
             case protocol.Clear(bid=bid, competing=competing):
-                yield "clear", f"{values}, bid {_ticks(bid)}, competing {_ticks(competing)}"
+                yield (
+                    "clear",
+                    f"{values}, bid {ticks_words(bid)}, competing {ticks_words(competing)}",
+                )
             case protocol.Count():
                 yield "count", values
             case protocol.Best(history=history):
-                yield "best", f"{values}, history in ticks {_list(history, _list)}"
+                yield "best", f"{values}, history in ticks {list_words(history, list_words)}"
             case Start():
                 coming = 1
                 yield from _settings(request)
             case protocol.Observe(_, bid, rivals, won):
-                feedback = f"allocation {won}" if rivals is None else f"competing {_ticks(rivals)}"
-                yield f"round {coming}", f"observe {values}, bid {_ticks(bid)}, {feedback}"
+                feedback = (
+                    f"allocation {won}" if rivals is None else f"competing {ticks_words(rivals)}"
+                )
+                yield f"round {coming}", f"observe {values}, bid {ticks_words(bid)}, {feedback}"
                 coming += 1
             case protocol.Probabilities(bids=bids):
                 yield "asked", f"probabilities of {len(bids):,} bids in round {coming}, {values}"
@@ -97,10 +105,15 @@ def _steps(case: Conversation) -> Iterator[tuple[str, str]]:
                 yield "asked", f"sample of {count} in round {coming}, {values}"
 
 
+def failure_steps(failure: Failure, most: int = MAX_STEPS) -> list[tuple[str, str]]:
+    return failure.steps or steps(failure.requests, most)
+
+
 def _failure_lines(failure: Failure, brief: bool) -> Iterator[str]:
     if not brief:
-        yield from (f"{label:<9} {words}" for label, words in steps(failure.requests))
-    yield f"{HEADINGS[failure.kind]} at {failure.requests[-1].op}: {failure.message}"
+        yield from (f"{label:<9} {words}" for label, words in failure_steps(failure))
+    where = failure.requests[-1].op if failure.requests else failure.where
+    yield f"{HEADINGS[failure.kind]}{f' at {where}' * bool(where)}: {failure.message}"
     if failure.rows and not brief:
         rows = ((row.label, row.yours, row.expected) for row in failure.rows[:MAX_ROWS])
         yield from table_lines(rows, ["", "yours", "expected"])
@@ -147,8 +160,8 @@ def not_reached(results: Sequence[CheckResult]) -> Iterator[str]:
     """For each subject, the sizes that were lost with the scenarios that it was too slow for."""
     groups = defaultdict(list)
     for result in results:
-        if check := CHECKS.get(result.check):
-            groups[check.algorithm or check.topic].append(result)
+        check = CHECKS.get(result.check)
+        groups[(check and check.algorithm) or result.topic].append(result)
     for subject, group in groups.items():
         lost = [sizes for result in group for sizes in result.too_slow.values()]
         reached = [each.sizes for result in group for each in result.reach]
@@ -166,6 +179,24 @@ def not_reached(results: Sequence[CheckResult]) -> Iterator[str]:
             )
 
 
+def regret_table(results: Sequence[CheckResult]) -> tuple[list[str], list[list[str]]]:
+    """Headings and rows. Markets of one name share a row, with their sums and their worst loss."""
+    groups = defaultdict(list)
+    for each in (each for result in results for each in result.regrets):
+        groups[each.scenario].append(each)
+    names = list(dict.fromkeys(name for group in groups.values() for name in group[0].regrets))
+    rows = [
+        [
+            scenario,
+            f"{sum(each.rounds for each in group):,}",
+            *(f"{round(sum(each.regrets[name] for each in group)):,}" for name in names),
+            f"{max(0, *(each.share_of_limit for each in group)):.0%}",
+        ]
+        for scenario, group in groups.items()
+    ]
+    return ["regret in", "rounds", *names, "your late loss, of the limit"], rows
+
+
 def reach_lines(results: Sequence[CheckResult]) -> list[str]:
     lines: list[str] = []
     reach = furthest(each for result in results for each in result.reach)
@@ -177,6 +208,9 @@ def reach_lines(results: Sequence[CheckResult]) -> list[str]:
             lines += [*table_lines(rows, headings), ""]
     if any(" / " in line for line in lines):
         lines.insert(-1, "Two figures are for probabilities and for draws.")
+    headings, rows = regret_table(results)
+    if rows:
+        lines += [*table_lines(rows, headings, numbers=True), ""]
     return lines + [_wrapped(each) for each in not_reached(results)]
 
 

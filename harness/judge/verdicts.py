@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from paybid.harness.judge import coverage, findings
 from paybid.harness.judge.allowance import Allowance
+from paybid.harness.judge.bidders import checks as bidders
 from paybid.harness.judge.cases.ahead import Ahead
 from paybid.harness.judge.cases.checks import CHECKS, ProgramCheck, missing, scenarios, uncheckable
 from paybid.harness.judge.cases.scenarios import Depth
@@ -21,6 +22,7 @@ from paybid.harness.judge.wire.protocol import Conversation, Offer
 from paybid.harness.judge.wire.session import TIMEOUT_SECONDS, Session
 from paybid.spec import InvalidInput
 
+ALL_CHECKS = [*CHECKS.values(), *bidders.CHECKS.values()]
 SCALE_PATIENCE = 4
 # One mistake often fails many checks, and the first failure is the one that gets read.
 FIRST_SHRINK_SECONDS, LATER_SHRINK_SECONDS = 10.0, 1.0
@@ -32,7 +34,7 @@ PRINTED_NOTE = (
 
 def judge(
     session: Session,
-    checks: Iterable[ProgramCheck] = CHECKS.values(),
+    checks: Iterable[ProgramCheck] = ALL_CHECKS,
     *,
     seed: int = 0,
     depth: Depth = "default",
@@ -44,20 +46,32 @@ def judge(
     """`explain` shrinks failures and looks for known mistakes. Neither changes a verdict."""
     report, halted, checks = Report(seed, None, [], depth=depth), "", list(checks)
     for check in checks:
-        if halted:
-            result = _result(check, "not-checked", reason=halted)
+        if not concerns(check, report.offer) and (report.offer or halted):
+            continue
+        if reason := halted or bidders.needless(check, report.results):
+            result = _result(check, "not-checked", reason=reason)
         else:
             seconds = LATER_SHRINK_SECONDS if report.tally["failed"] else FIRST_SHRINK_SECONDS
             result = run_check(session, check, seed, seconds * explain, depth, ahead)
             if ahead and session.last_offer and not report.offer:
-                ahead.start(checks, seed, session.last_offer, depth)
+                ahead.start(
+                    [each for each in checks if each.id in CHECKS], seed, session.last_offer, depth
+                )
             report.offer = report.offer or session.last_offer
+            if result.check != HELLO and not concerns(check, report.offer):
+                continue
         if result.check == HELLO:
             report.results.append(result)
             on_result(result)
             result = _result(check, "not-checked", reason=(halted := "hello failed"))
         elif failure := result.failure:
-            alike = (first for first, *_ in report.findings if findings.same_cause(first, result))
+            same_cause = bidders.same_cause if failure.runs else findings.same_cause
+            firsts = (
+                first
+                for first, *_ in report.findings
+                if (first.check in CHECKS) == (check.id in CHECKS)
+            )
+            alike = (first for first in firsts if same_cause(first, result))
             failure.same_cause_as = next((first.check for first in alike), "") if explain else ""
             if failure.kind == "timeout":
                 halted = "an earlier request timed out"
@@ -70,11 +84,27 @@ def judge(
     return _completed(report)
 
 
+def concerns(check: ProgramCheck, offer: Offer | None) -> bool:
+    """A program may be a bidder of its own, an implementation of the paper, or both."""
+    if not offer or "bid" not in offer.ops:
+        return check.id in CHECKS
+    return (
+        check.id not in CHECKS
+        or bool(uncheckable(check, offer))
+        or not all(missing(each, offer) for each in CHECKS.values())
+    )
+
+
+def why_not(check: ProgramCheck, offer: Offer, depth: Depth) -> str:
+    """Why the check cannot run on this program, or nothing if it can."""
+    return (missing if check.id in CHECKS else bidders.missing)(check, offer, depth)
+
+
 def _completed(report: Report, *, repeating: bool = False) -> Report:
     """Add what was not checked, so that a pass claims no more than it should."""
     report.reach = coverage.furthest(each for result in report.results for each in result.reach)
     chosen = {result.check for result in report.results}
-    for check in CHECKS.values():
+    for check in (each for each in ALL_CHECKS if concerns(each, report.offer)):
         if check.id not in chosen:
             report.not_chosen.append(_result(check, "not-checked", reason="it was not chosen"))
         elif report.offer and not repeating and (gap := uncheckable(check, report.offer)):
@@ -94,8 +124,10 @@ def run_check(
     if failure := put(session, ()):
         return _result(check, "failed", failure=failure)
     offer, ahead = session.offer, ahead or Ahead()
-    if reason := missing(check, offer, depth):
+    if reason := why_not(check, offer, depth):
         return _result(check, "not-checked", reason=reason)
+    if check.id in bidders.CHECKS:
+        return bidders.run_check(session, check, seed, shrink_seconds, depth)
     session.patience = SCALE_PATIENCE if check.at_scale else 1
     result = _result(check, "passed")
     if check.algorithm and ("sample" in check.ops or "probabilities" not in offer.ops):
@@ -147,8 +179,11 @@ def _explained(
 
 def repeat(session: Session, saved: SavedCase) -> Report:
     """Judge one saved case, as it stands."""
-    check = CHECKS[saved.check]
+    check, runs = bidders.read(saved) if saved.runs else (CHECKS[saved.check], ())
     failure = put(session, ())
+    if runs and not failure:
+        results = [bidders.repeat(session, check, runs)]
+        return _completed(Report(0, session.last_offer, results), repeating=True)
     if not failure:
         if absent := next(_not_offered(saved.requests, session.offer), None):
             raise InvalidInput(f"the case needs {absent}, which the program does not offer")

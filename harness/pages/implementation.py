@@ -7,7 +7,7 @@ from pathlib import Path
 
 from paybid.harness.judge import text
 from paybid.harness.judge.results import Report
-from paybid.harness.judge.wire.failures import HEADINGS
+from paybid.harness.judge.wire.failures import HEADINGS, printable
 from paybid.harness.pages.rendering import render
 from paybid.spec.statements import statements
 
@@ -30,11 +30,12 @@ def html(report: Report) -> str:
         report=report,
         name=report.offer.name[:MAX_NAME] if report.offer else "the program",
         statements=[statements()[name] for name in cited],
-        steps=text.steps,
+        steps=text.failure_steps,
+        regret_table=text.regret_table,
         reach_table=text.reach_table,
         not_reached=text.not_reached,
         headings=HEADINGS,
         run=_this_run(),
     )
     # A control character could reorder the text around it, and a lone surrogate cannot be saved.
-    return "\n".join(map(text.printable, page.split("\n")))
+    return "\n".join(map(printable, page.split("\n")))

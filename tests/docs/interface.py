@@ -32,6 +32,8 @@ PUBLIC = {
         "Entrant",
         "ContestResult",
     ],
+    "paybid.experiments.replay.running": ["replay_tables"],
+    "paybid.harness.judge.bidders.programs": ["ProgramBidder"],
     "paybid.experiments.figures": ["plot_simulation", "plot_regret", "plot_budget"],
     "paybid.experiments.contest_figure": ["plot_contest"],
     "paybid.spec.generators": [

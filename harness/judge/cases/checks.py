@@ -3,7 +3,7 @@
 Ids are permanent. Cheap checks come first, so that the first failure is a simple one.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -116,26 +116,28 @@ CHECKS = {
     check.id: check
     for check in sorted([*_auction_checks(), *_learner_checks()], key=lambda check: check.at_scale)
 }
-TOPICS = tuple(dict.fromkeys(check.topic for check in CHECKS.values()))
 
 
-def select(names: Iterable[str] = ()) -> list[ProgramCheck]:
+def select(
+    names: Iterable[str] = (), among: Collection[ProgramCheck] = CHECKS.values()
+) -> list[ProgramCheck]:
     """By id, topic, algorithm or pattern such as `*-law`, with commas between. None means all."""
     chosen: set[ProgramCheck] = set()
     listed = [names] if isinstance(names, str) else names
     for name in (each.strip() for several in listed for each in several.split(",")):
         found = {
             check
-            for check in CHECKS.values()
+            for check in among
             if name and (name in (check.topic, check.algorithm) or fnmatchcase(check.id, name))
         }
         if not found:
+            topics = dict.fromkeys(check.topic for check in among)
             raise InvalidInput(
                 f"no check is called {name!r}: give an id from paybid check --list, a pattern, "
-                f"an algorithm, or one of the topics {', '.join(TOPICS)}"
+                f"an algorithm, or one of the topics {', '.join(topics)}"
             )
         chosen |= found
-    return [check for check in CHECKS.values() if check in chosen or not chosen]
+    return [check for check in among if check in chosen or not chosen]
 
 
 def depth_of(*, quick: bool, deep: bool) -> Depth:
@@ -172,6 +174,8 @@ def uncheckable(check: ProgramCheck, offer: Offer) -> str:
         reason = missing(CHECKS[f"{check.algorithm}-law"], offer)
         return reason and f"hello declares {check.algorithm}, but {reason}"
     declared = [op for op in LEARNER_OPS if op in offer.ops] + ["a budget"] * offer.budget
+    if "bid" in offer.ops:  # Its bidder accounts for these.
+        declared = [op for op in declared if op in ("probabilities", "sample")]
     if declared and not set(offer.algorithms) & set(PROTOCOL_ALGORITHMS):
         return (
             f"hello declares {declared[0]}, but no algorithm among {', '.join(PROTOCOL_ALGORITHMS)}"

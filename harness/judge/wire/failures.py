@@ -1,11 +1,14 @@
 """What a program can do wrong."""
 
+from typing import Any
+
 import msgspec
 
 from paybid.harness.judge.wire.protocol import Conversation
 
 HEADINGS = {
     "wrong-answer": "Wrong answer",
+    "regret": "Too much regret",
     "crash": "Crash",
     "timeout": "Timeout",
     "error-reply": "Error reply",
@@ -17,6 +20,11 @@ HEADINGS = {
 """By the kind of failure."""
 MAX_ROWS = 10
 """The most mismatches that a terminal shows."""
+
+
+def printable(text: str) -> str:
+    """A program's words, with nothing left that a terminal would act on."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 class Mismatch(msgspec.Struct):
@@ -33,6 +41,11 @@ class Failure(msgspec.Struct):
     rows: list[Mismatch] = []
     requests: Conversation = ()
     """The conversation, which ends with the request that failed."""
+    runs: list[Any] = []
+    """For a bidder that picks its own bids, these stand for `requests`, and `steps` tells them."""
+    steps: list[tuple[str, str]] = []
+    where: str = ""
+    """That bidder's failing request and its round."""
     stderr: str = ""
     mistakes: list[str] = []
     """The known mistake that fits best, if one does, as a clause."""

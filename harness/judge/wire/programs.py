@@ -47,13 +47,13 @@ def _timed_out(seconds: float) -> Failed:
 class Command:
     """A child in a process group of its own, so that its descendants end with it."""
 
-    def __init__(self, words: Sequence[str]) -> None:
+    def __init__(self, words: Sequence[str], folder: Path | None = None) -> None:
         if not hasattr(os, "killpg"):
             raise InvalidInput(
                 "running a program under the judge needs Linux or macOS: on Windows use WSL, "
                 "or give check_tests a Python object"
             )
-        self.words = list(words)
+        self.words, self.folder = list(words), folder
         self.arguments = ["--", *words]
         """What names this program to `paybid check`."""
         self.stderr = b""
@@ -63,7 +63,13 @@ class Command:
         pipe = subprocess.PIPE
         try:
             process = subprocess.Popen(
-                self.words, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+                self.words,
+                bufsize=0,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                cwd=self.folder,
+                start_new_session=True,
             )
         except OSError as error:
             name = self.words[0]
@@ -139,9 +145,9 @@ def _ending(status: int) -> str:
 class PythonCommand(Command):
     """`module:object`, in an interpreter of its own, with the current folder importable."""
 
-    def __init__(self, name: str) -> None:
-        super().__init__([sys.executable, "-m", serving.__name__, name])
-        self.arguments = ["--python", name]
+    def __init__(self, name: str, option: str = "--python", server: str = serving.__name__) -> None:
+        super().__init__([sys.executable, "-P", "-m", server, name])
+        self.arguments = [option, name]
 
     def exchange(self, lines: bytes, seconds: float) -> bytes:
         try:

@@ -17,6 +17,7 @@ Whole = Annotated[int, Meta(ge=0)]
 Positive = Annotated[int, Meta(ge=1)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 PositiveShare = Annotated[float, Meta(gt=0, le=1)]
+Seed = Annotated[int, Meta(ge=0, lt=2**31)]
 Values = tuple[Share, ...]
 Ticks = tuple[Whole, ...]
 
@@ -50,7 +51,7 @@ class Tagged(Message, frozen=True, tag_field="op", tag=str.lower):
     op: ClassVar[str]
 
     def __init_subclass__(cls) -> None:
-        cls.op = cls.__name__.lower()
+        cls.op = cls.__name__.lower().removesuffix("bidder").removeprefix("ask")
 
 
 class Hello(Tagged, frozen=True):
@@ -88,7 +89,7 @@ class Start(Tagged, frozen=True):
     algorithm: str
     eta: Annotated[float, Meta(gt=0)]
     decay: Literal["none", "sqrt"]
-    seed: Annotated[int, Meta(ge=0, lt=2**31)]
+    seed: Seed
     delta: PositiveShare | None = None
     contexts: tuple[KnownContext, ...] | None = None
     budget: Budget | None = None
@@ -121,6 +122,24 @@ class Observe(Tagged, frozen=True):
     allocation: Whole | None = None
 
 
+class StartBidder(Tagged, frozen=True, tag="start"):
+    """Replace the bidder with a new one, which will play at most `horizon` rounds."""
+
+    market: Market
+    horizon: Positive
+    seed: Seed
+    budget: Budget | None = None
+    contexts: tuple[KnownContext, ...] | None = None
+
+
+class AskBid(Tagged, frozen=True, tag="bid"):
+    """What do you bid in the coming round? `observe` will bring that bid back."""
+
+    values: Values
+
+
+BidderRequest = Hello | StartBidder | AskBid | Observe
+"""What a program that picks its own bids is sent."""
 Request = Hello | Clear | Count | Best | Start | Probabilities | Sample | Observe
 Conversation = tuple[Request, ...]
 """One test case: requests that stand alone, without their `hello`."""
@@ -137,6 +156,8 @@ class Offer(Message, frozen=True):
     max_demand: Positive | None = None
     max_ticks: Positive | None = None
     cover: str | None = None
+    feedback: Literal["competing", "allocation"] | None = None
+    contexts: bool = False
 
 
 class Cleared(Message, frozen=True):
@@ -172,6 +193,12 @@ class Draws(Message, frozen=True):
     bids: tuple[tuple[int, ...], ...]
 
 
+class OwnBid(Message, frozen=True):
+    """In ticks: on the grid, non-increasing, and not overbidding."""
+
+    bid: tuple[int, ...]
+
+
 class Done(Message, frozen=True):
     """Nothing but the id."""
 
@@ -182,7 +209,7 @@ class Refusal(Message, frozen=True):
     error: str
 
 
-Reply = Offer | Cleared | Counted | BestFound | Chances | Draws | Done
+Reply = Offer | Cleared | Counted | BestFound | Chances | Draws | OwnBid | Done
 REPLY_TYPES: dict[str, type[Reply]] = {
     "hello": Offer,
     "clear": Cleared,
@@ -192,6 +219,7 @@ REPLY_TYPES: dict[str, type[Reply]] = {
     "probabilities": Chances,
     "sample": Draws,
     "observe": Done,
+    "bid": OwnBid,
 }
 
 
@@ -205,7 +233,7 @@ class Limits(NamedTuple):
         return min(shape[0], self.demand), min(shape[1], self.ticks)
 
 
-def line(request: Request, request_id: int) -> bytes:
+def line(request: Request | BidderRequest, request_id: int) -> bytes:
     """The request as it is sent."""
     return b'{"id":%d,%b\n' % (request_id, msgspec.json.encode(request)[1:])
 
@@ -228,12 +256,13 @@ DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
 
 def schema() -> dict[str, Any]:
     """A request. The reply to each op is at `#/$defs/<op>-reply`."""
-    kinds = [*get_args(Request), *dict.fromkeys(REPLY_TYPES.values()), Refusal]
+    asked = get_args(Request | BidderRequest)
+    kinds = [*asked, *dict.fromkeys(REPLY_TYPES.values()), Refusal]
     references, definitions = msgspec.json.schema_components(kinds)
     named = dict(zip(kinds, references, strict=True))
     numbered = {"type": "object", "properties": {"id": {"type": "integer"}}, "required": ["id"]}
     for op, kind in REPLY_TYPES.items():
         definitions[f"{op}-reply"] = numbered | {"anyOf": [named[kind], named[Refusal]]}
-    requests = {"oneOf": [named[kind] for kind in get_args(Request)]}
+    requests = {"anyOf": [named[kind] for kind in asked]}
     title = {"title": f"A request of paybid's protocol {VERSION}"}
     return DIALECT | title | numbered | requests | {"$defs": definitions}

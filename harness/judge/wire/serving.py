@@ -7,6 +7,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Collection
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, BinaryIO
 
@@ -65,7 +66,7 @@ class Adapter:
 
     def __call__(self, request: dict[str, Any]) -> dict[str, Any]:
         try:
-            reply = self.answer(_typed(request))
+            reply = self.answer(typed(request))
         except (InvalidInput, msgspec.ValidationError) as error:
             reply = {"error": str(error)}
         return {"id": request.get("id"), **reply}
@@ -115,16 +116,19 @@ class Adapter:
                 return {}
 
 
-def _typed(request: dict[str, Any]) -> Any:
+def typed(request: dict[str, Any], kind: Any = Request) -> Any:
     try:
-        return msgspec.convert(request, Request)
+        return msgspec.convert(request, kind)
     except msgspec.ValidationError:  # Perhaps only because 2.0 stands for 2, as JSON allows.
-        return msgspec.convert(json.loads(encode(request), parse_float=protocol.number), Request)
+        return msgspec.convert(json.loads(encode(request), parse_float=protocol.number), kind)
 
 
 def handler_for(target: object) -> Handler:
     if isinstance(target, type):
-        raise InvalidInput(f"{target.__name__} is a class: give an instance of it")
+        raise InvalidInput(
+            f"{target.__name__} is a class: give an instance of it. "
+            "A bidder's class needs a feedback, and --bidder"
+        )
     if callable(target):
         return target
     if isinstance(target, Collection) or not any(hasattr(target, name) for name in OPS_OF):
@@ -178,16 +182,18 @@ def _error(reason: str, request_id: object = None) -> bytes:
     )
 
 
-def main(name: str) -> None:
+def main(name: str, load: Callable[[str], Handler], *, survive: bool = False) -> None:
     # Whatever the user's code prints must not mix with the replies.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     try:
-        handler = handler_for(resolve_name(name))
+        handler = load(name)
     except Exception as error:
-        sys.exit(f"{CANNOT_LOAD} {name}: {type(error).__name__}: {error}")
-    serve(handler, sys.stdin.buffer, replies, survive=False)
+        reason = f"{type(error).__name__}: {error}".removeprefix("InvalidInput: ")
+        sys.exit(f"{CANNOT_LOAD} {name}: {reason.removeprefix(f'cannot load {name}: ')}")
+    serve(handler, sys.stdin.buffer, replies, survive=survive)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    sys.path.insert(0, str(Path.cwd()))
+    main(sys.argv[1], lambda name: handler_for(resolve_name(name)))

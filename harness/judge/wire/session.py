@@ -13,9 +13,10 @@ import msgspec
 from paybid.harness.judge.wire import protocol
 from paybid.harness.judge.wire.failures import Failed
 from paybid.harness.judge.wire.programs import Program
-from paybid.harness.judge.wire.protocol import Offer, Request
+from paybid.harness.judge.wire.protocol import Offer
 from paybid.spec import ALGORITHMS, InvalidInput
 
+Request = protocol.Request | protocol.BidderRequest
 TIMEOUT_SECONDS = 30.0
 DRAIN_SECONDS = 1.0
 QUOTED = 200
@@ -35,6 +36,8 @@ class Session:
         """What the current check multiplies the timeout by."""
         self.heard: list[protocol.Conversation] = []
         """The cases that the program has been through since it started."""
+        self.runs: list[Any] = []
+        """The same for a bidder's runs."""
         self.last_offer: Offer | None = None
         """Kept through restarts."""
         self._offer: Offer | None = None
@@ -53,7 +56,7 @@ class Session:
     def restart(self) -> None:
         """Stop the program. It starts again when it is next asked something."""
         self.program.stop()
-        self._offer, self._last_id, self.heard = None, 0, []
+        self._offer, self._last_id, self.heard, self.runs = None, 0, [], []
         self._unsent, self._awaited = [], deque()
 
     @property
@@ -124,6 +127,10 @@ def read_reply(line: bytes, request: Request, request_id: int) -> protocol.Reply
         case _, Offer(ops=ops, algorithms=algorithms):
             _check_names("ops", ops, protocol.REPLY_TYPES)
             _check_names("algorithms", algorithms, ALGORITHMS)
+            if "bid" in ops and not fields.get("feedback"):
+                raise Failed(
+                    "malformed", f"bid needs a feedback, competing or allocation: {quoted}"
+                )
         case protocol.Probabilities(bids=bids), protocol.Chances(chances) if len(chances) != len(
             bids
         ):
