@@ -21,7 +21,7 @@ def typeset(latex: str) -> Markup:
     known = re.sub(r"\\(epsilon|phi)(?![a-z])", r"\\var\1", known)  # As the prose writes them.
     [row] = ElementTree.fromstring(convert(known, xmlns="", display="block"))
     for part in row.iter():
-        if part.text == "/":
+        if part.text in ("/", "|"):
             part.attrib |= {"lspace": "0", "rspace": "0"}
         elif part.text in ("log", "exp"):
             part.set("style", "padding-inline: 0.15em")
