@@ -11,6 +11,7 @@ from rich.text import Text
 from paybid.experiments.text_tables import Cell, table_lines
 from paybid.proofs_checks.engine.ledger import PROPERTIES, Evidence, Row
 from paybid.proofs_checks.engine.registry import FALSE_ALARM_BUDGET, Kind
+from paybid.spec.display import counted
 
 COLOURS = {
     "holds": "green",
@@ -122,7 +123,7 @@ def describe(item: Evidence) -> str:
     if item.formal:
         return f"{claim}\nin Lean, on record: {item.scope}"
     prover = f" in {item.prover}" if item.prover else ""
-    covered = f"{item.cases:,} case{'s' * (item.cases != 1)}{prover}: {item.scope}"
+    covered = f"{counted(item.cases, 'case')}{prover}: {item.scope}"
     return "\n".join(filter(None, [claim, covered, item.finding and f"found: {item.finding}"]))
 
 

@@ -1,6 +1,10 @@
-"""Results that Jupyter shows as a picture or a table."""
+"""Showing results: a count in words, and a picture or a table in Jupyter."""
 
 from pkgutil import resolve_name
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 class Displayed:

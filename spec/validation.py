@@ -9,6 +9,7 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import Any
 
+from paybid.spec.display import counted
 from paybid.spec.model import Bid, Market, Values
 from paybid.spec.numbers import InvalidInput, as_array, exact, in_unit_interval, refusal, whole
 
@@ -96,8 +97,8 @@ def check_no_overbid(market: Market, values: Values, bid: Bid) -> None:
     for units, (total, worth) in enumerate(zip(accumulate(bid), worths, strict=True), start=1):
         if total * tick > worth and total * market.tick > sum(map(exact, values[:units])):
             raise InvalidInput(
-                f"bid {list(bid)} overbids: its first {units} unit(s) cost "
-                f"{float(total * market.tick)} and are worth {worth:.15g}"
+                f"bid {list(bid)} overbids: winning {counted(units, 'unit')} would cost "
+                f"{float(total * market.tick)} and be worth {worth:.15g}"
             )
 
 

@@ -2,6 +2,7 @@
 
 from paybid.experiments.replay.report import Replay
 from paybid.experiments.text_tables import table_lines
+from paybid.spec.display import counted
 
 
 def as_text(replay: Replay) -> str:
@@ -23,7 +24,8 @@ def as_text(replay: Replay) -> str:
         f"{summary['auctions']:,} auctions and {summary['rival_bids']:,} rival bids, "
         f"from {first!r} to {last!r} by {replay.ordering}.",
         f"Lots of {terms.lot:f}: up to {replay.history.lots} an auction. "
-        f"Learners are averaged over {len(replay.seeds)} seed(s). Money is price times quantity.",
+        f"Learners are averaged over {counted(len(replay.seeds), 'seed')}. "
+        "Money is price times quantity.",
         "",
         *table_lines(rows[1:], rows[0], numbers=True),
         "",

@@ -5,16 +5,16 @@ import numpy as np
 from paybid.experiments.bidders import name_of
 from paybid.experiments.simulation.results import ContestResult, Simulation, Summary
 from paybid.experiments.text_tables import table_lines
+from paybid.spec.display import counted
 
 
 def heading(simulation: Simulation) -> str:
     scenario, market = simulation.scenario, simulation.scenario.market
     budget = f", rho {float(scenario.budget.rho):g}" if scenario.budget else ""
-    seeds = len(simulation.seeds)
     return (
         f"{scenario.name}: demand {market.demand}, supply {market.supply}, "
         f"tick {float(market.tick):g}, alpha {float(market.alpha):g}{budget}; "
-        f"{scenario.horizon:,} rounds, {seeds} seed{'s' * (seeds > 1)}"
+        f"{scenario.horizon:,} rounds, {counted(len(simulation.seeds), 'seed')}"
     )
 
 

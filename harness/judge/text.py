@@ -12,6 +12,7 @@ from paybid.harness.judge.results import CheckResult, Report, heading
 from paybid.harness.judge.wire import protocol
 from paybid.harness.judge.wire.failures import HEADINGS, MAX_ROWS, Failure, printable
 from paybid.harness.judge.wire.protocol import Conversation, Market, Start
+from paybid.spec.display import counted
 
 MAX_STEPS, MAX_ITEMS, MAX_SENT, MAX_STDERR_LINES = 16, 12, 300, 8
 
@@ -132,7 +133,7 @@ def describe(result: CheckResult, *, brief: bool = False) -> str:
     if result.status == "not-checked":
         return f"not checked  {result.check}: {result.reason}"
     if not result.failure:
-        count = f"{result.cases} case" + "s" * (result.cases != 1)
+        count = counted(result.cases, "case")
         partly = f"; {result.reason}" if result.reason else ""
         partly += f"; too slow for {len(result.too_slow)} more" * bool(result.too_slow)
         return f"passed  {result.check:<38} {count}, {result.evidence}{partly}"
@@ -173,7 +174,7 @@ def not_reached(results: Sequence[CheckResult]) -> Iterator[str]:
         ]
         if lost:
             yield (
-                f"{subject} was too slow for {len(lost)} large scenario{'s' * (len(lost) > 1)}. "
+                f"{subject} was too slow for {counted(len(lost), 'large scenario')}. "
                 f"Not reached: {', '.join(beyond) or 'some sizes in combination'}. "
                 "--deep or a longer --timeout gives it more time."
             )
@@ -237,7 +238,7 @@ def summary(report: Report) -> str:
     ]
     tally, found = report.tally, len(report.findings)
     name = printable(report.offer.name[:60]) if report.offer else "the program"
-    grouped = f", {found} finding{'s' * (found > 1)}" * (found < tally["failed"])
+    grouped = f", {counted(found, 'finding')}" * (found < tally["failed"])
     paragraphs.append(
         f"{name}: {tally['passed']} passed, {tally['failed']} failed, "
         f"{tally['not-checked']} not checked (seed {report.seed}{grouped})"

@@ -4,11 +4,12 @@ from dataclasses import replace
 from itertools import accumulate
 
 from paybid import optimized, reference
-from paybid.harness.lessons.blocks import Blocks, Finding, Heading, Table, counted, show
+from paybid.harness.lessons.blocks import Blocks, Finding, Heading, Table, show
 from paybid.harness.lessons.instance import Instance, example
 from paybid.proofs_checks.exhibits.model import units_won
 from paybid.reference.auction import all_bids, allocate, prices, thresholds
 from paybid.spec import Bid, formulas
+from paybid.spec.display import counted
 
 
 def one_auction(case: Instance) -> Blocks:

@@ -77,10 +77,6 @@ def show(cell: Number) -> str:
     return str(fraction) if agree([number], [fraction]) else f"{number:z,.4f}"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def show_node(market: Market, node: Node) -> str:
     """As (unit, bid, total so far), in prices."""
     if node in (SOURCE, SINK):

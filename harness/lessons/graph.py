@@ -3,13 +3,14 @@
 from itertools import accumulate
 
 from paybid import optimized
-from paybid.harness.lessons.blocks import Blocks, Finding, Heading, Table, counted, show
+from paybid.harness.lessons.blocks import Blocks, Finding, Heading, Table, show
 from paybid.harness.lessons.instance import Instance, example
 from paybid.optimized.cover import union_edge_count
 from paybid.proofs_checks.exhibits import model as printed
 from paybid.reference.auction import all_bids
 from paybid.reference.dag import SINK, SOURCE, Dag, Edge, bid_of, path_of
 from paybid.spec import Market, exact, formulas
+from paybid.spec.display import counted
 
 
 def inner_edges(dag: Dag) -> list[Edge]:

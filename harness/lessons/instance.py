@@ -10,12 +10,13 @@ from paybid import reference
 from paybid.experiments import Scenario
 from paybid.experiments.scenarios.rivals import ListedRivals
 from paybid.experiments.scenarios.valuations import ListedValues
-from paybid.harness.lessons.blocks import counted, show, show_node
+from paybid.harness.lessons.blocks import show, show_node
 from paybid.proofs_checks.instances.games import Book, Game
 from paybid.reference.auction import prices
 from paybid.reference.dag import Edge, Node
 from paybid.reference.precision import real
 from paybid.spec import Bid, Context, InvalidInput, Market, TooLarge, exact
+from paybid.spec.display import counted
 from paybid.spec.numbers import Number, in_unit_interval, refusal
 from paybid.spec.rates import bid_vector_count
 from paybid.spec.validation import exact_values

@@ -11,7 +11,7 @@ from paybid.experiments import figures, simulate
 from paybid.experiments.plotting import NEUTRAL, PALETTE, new_figure
 from paybid.harness.dag_drawing import MOST_EDGES, draw_dag
 from paybid.harness.lessons import estimators, regret
-from paybid.harness.lessons.blocks import counted, show
+from paybid.harness.lessons.blocks import show
 from paybid.harness.lessons.instance import Instance
 from paybid.optimized.cover import union_edge_count
 from paybid.proofs_checks.instances.games import KNOWN, PRINTED, REPAIRED
@@ -19,6 +19,7 @@ from paybid.reference.dag import Dag, Edge, bid_of
 from paybid.reference.precision import mp, real
 from paybid.reference.pushing import edge_marginals, push
 from paybid.spec import TooLarge
+from paybid.spec.display import counted
 
 MOST_SUMMED = 150  # Strategies. An exact mean visits each pair of a strategy and an edge.
 Lighting = Callable[[Instance, Dag], tuple[Mapping[Edge, float], str]]

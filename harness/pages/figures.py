@@ -17,7 +17,7 @@ from paybid.harness import drawings
 from paybid.harness.dag_drawing import draw_dag
 from paybid.harness.lessons import estimators
 from paybid.harness.lessons import linear_regret as lesson
-from paybid.harness.lessons.blocks import counted, show
+from paybid.harness.lessons.blocks import show
 from paybid.harness.lessons.catalog import FIGURE_1, TWO_CONTEXTS
 from paybid.harness.lessons.instance import read
 from paybid.harness.pages import svg
@@ -28,6 +28,7 @@ from paybid.reference.dag import Dag, count_edges, path_of
 from paybid.reference.pushing import path_chance
 from paybid.spec import ALGORITHMS, Market
 from paybid.spec.bounds import HedgeBounds
+from paybid.spec.display import counted
 from paybid.spec.sizes import Sizes
 
 HORIZON, SEEDS = 5000, 3

@@ -218,7 +218,7 @@ def test_exactly_the_overbids_are_refused(tick, values):
 
 
 def test_an_overbid_is_told_where_it_begins():
-    with pytest.raises(InvalidInput, match=r"first 2 unit\(s\) cost 1.25 and are worth 1$"):
+    with pytest.raises(InvalidInput, match=r"winning 2 units would cost 1.25 and be worth 1$"):
         learner_of(optimized, "full").record(VALUES, [3, 2], competing=[])
 
 

@@ -23,6 +23,7 @@ from paybid.harness.judge.wire.failures import Failure
 from paybid.harness.judge.wire.protocol import Offer
 from paybid.harness.judge.wire.session import TIMEOUT_SECONDS, Session
 from paybid.spec import InvalidInput, TooLarge
+from paybid.spec.display import counted
 
 TOPIC = "bidder"
 SECONDS_FOR_A_RUN, SECONDS_TO_START = 4.0, 1.0
@@ -229,7 +230,8 @@ def _told(played: Played, before: Sequence[Run]) -> Failure:
     failure, run = played.failure, played.run
     assert failure
     failure.runs = [*before, run]
-    failure.steps = [("earlier", f"{len(before)} other run(s) in the same process")] * bool(before)
+    earlier = f"{counted(len(before), 'other run')} in the same process"
+    failure.steps = [("earlier", earlier)] if before else []
     failure.steps += story(played)
     if failure.kind != "regret":
         number = len(played.rounds) + bool(played.asked)

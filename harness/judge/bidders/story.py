@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from paybid.harness.judge.bidders.runs import Round, Stretch
 from paybid.harness.judge.bidders.trial import Played
 from paybid.harness.judge.text import list_words, market_words, number_words, ticks_words
+from paybid.spec.display import counted
 
 SHOWN_ROUNDS = 6
 
@@ -19,7 +20,7 @@ def story(played: Played) -> Iterator[tuple[str, str]]:
         yield from map(_drawn, run.stretches)
         return
     if skipped := max(len(played.rounds) - SHOWN_ROUNDS, 0):
-        yield "...", f"{skipped:,} earlier round" + "s" * (skipped > 1)
+        yield "...", counted(skipped, "earlier round")
     for number, each in enumerate(played.rounds[skipped:], start=skipped + 1):
         yield (
             f"round {number}",
