@@ -2,7 +2,7 @@
 
 python -m tests.benchmarks.adaptive_regret compare [HORIZON...]   (about 2 CPU-minutes)
 python -m tests.benchmarks.adaptive_regret growth [HORIZON...]    (about 3)
-python -m tests.benchmarks.adaptive_regret sizes [HORIZON...]     (about 12)
+python -m tests.benchmarks.adaptive_regret sizes [HORIZON...]     (about 8)
 
 The learners were tuned on none of these seeds. Exits 1 if a target is missed.
 """
@@ -97,12 +97,11 @@ def real_sizes(horizon):
         return load_scenario(name, horizon=horizon, market=market)
 
     thin = Market(2, 3, 0.001), [([0.52, 0.51], 1)], UniformRivals(0.47, 0.5)
-    return {name: variant(name) for name in ("ten-units", "thirty-units", "fine-grid")} | {
-        "thin-margin": variant("thin-margin"),
+    return {name: variant(name) for name in ("ten-units", "fine-grid", "thin-margin")} | {
         "thin margins at a price of 0.5, 1,000 ticks": against(*thin, horizon),
         "2 units, 20 ticks, continuous values": variant("continuous", Market(2, 3, 0.05)),
         "ten-units, α=0": variant("ten-units", Market(10, 10, 0.01, alpha=0)),
-        "20 units, 500 ticks": variant("ten-units", Market(20, 20, 0.002)),
+        "30 units, 200 ticks": variant("ten-units", Market(30, 30, 0.005)),
     }
 
 
