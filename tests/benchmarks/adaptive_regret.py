@@ -4,7 +4,7 @@ python -m tests.benchmarks.adaptive_regret compare [HORIZON...]   (about 2 CPU-m
 python -m tests.benchmarks.adaptive_regret growth [HORIZON...]    (about 3)
 python -m tests.benchmarks.adaptive_regret sizes [HORIZON...]     (about 8)
 
-The learners were tuned on none of these seeds. Exits 1 if a target is missed.
+Exits 1 if a target is missed.
 """
 
 import argparse
