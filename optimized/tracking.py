@@ -34,7 +34,7 @@ def positions_of(top_bid: int) -> Floats:
 def first_beliefs(demand: int, positions: Floats) -> Floats:
     """Wide, and a little above the middle, as margins are more often thin than wide."""
     beliefs = np.empty((2, TRACKERS, demand))
-    beliefs[MEAN], beliefs[VARIANCE] = positions[-1] / 4, positions[-1] ** 2 / 20
+    beliefs[MEAN], beliefs[VARIANCE] = positions[-1] / 5, positions[-1] ** 2 / 10
     return beliefs
 
 

@@ -28,7 +28,7 @@ class Tracker:
     def __init__(self, walk: Sequence[float], edge: Number) -> None:
         self.drift, self.noise, self.pull = map(real, walk)
         self.edge = edge
-        self.mean, self.variance = edge / 4, edge**2 / 20
+        self.mean, self.variance = edge / 5, edge**2 / 10
 
     def slope(self) -> Number:
         return real("1.7") / mp.sqrt(self.noise**2 + self.variance)

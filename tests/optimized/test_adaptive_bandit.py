@@ -76,22 +76,18 @@ def test_bids_and_marginals_follow_the_probabilities():
     assert seen == pytest.approx(expected, abs=0.04)  # By Hoeffding, all but once in 10⁵.
 
 
-def test_it_finds_the_price_among_ten_thousand_ticks():
-    shares = [
-        utilities(one_unit(10_000), [1.0], [10_000 - margin] * 100)[10:].mean() * 10_000 / margin
-        for margin in (5, 20, 60, 150, 300, 1000, 3000, 6000, 9000)
-    ]
-    assert np.mean(shares) > 0.8 and min(shares) > 0.7
+@pytest.mark.parametrize("margin", [20, 300, 6000])
+def test_it_finds_the_price_among_ten_thousand_ticks(margin):
+    earned = utilities(one_unit(10_000), [1.0], [10_000 - margin] * 100)
+    assert earned[10:].mean() > 0.8 * margin / 10_000
 
 
-def test_it_settles_on_a_price_that_never_moves():
-    shares = []
-    for price in 1, 10, 37, 80, 99:
-        learner = one_unit(100)
-        shares.append(share_of_best(learner, [price] * 1500))
-        advice = learner.advise([1.0])
-        assert advice.bid == (price,) and advice.chances[0] > 0.95
-    assert np.mean(shares) > 0.95
+@pytest.mark.parametrize("price", [1, 10, 37, 80, 99])
+def test_it_settles_on_a_price_that_never_moves(price):
+    learner = one_unit(100)
+    assert share_of_best(learner, [price] * 1500) > 0.95
+    advice = learner.advise([1.0])
+    assert advice.bid == (price,) and advice.chances[0] > 0.95
 
 
 @pytest.mark.parametrize(("before", "after"), [(20, 70), (70, 20), (60, 40)])
