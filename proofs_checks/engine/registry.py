@@ -20,6 +20,8 @@ import numpy as np
 from hypothesis.internal.conjecture.providers import HypothesisProvider
 from hypothesis.strategies import SearchStrategy
 
+__tracebackhide__ = True  # pytest shows the failing check, and not what runs it.
+
 Kind = Literal[
     "proved", "bounded", "exhaustive", "sampled", "statistical", "step", "counterexample"
 ]

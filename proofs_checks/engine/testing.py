@@ -8,6 +8,8 @@ import pytest
 
 from paybid.proofs_checks.engine.registry import Check
 
+__tracebackhide__ = True  # pytest shows the failing check, and not what runs it.
+
 
 def as_test(checks: Iterable[Check]) -> Callable[..., None]:
     """A test to assign to a name that starts with `test`, with one case for each check.
