@@ -17,7 +17,7 @@ from paybid.harness.judge.cases.loads import (
 from paybid.harness.judge.cases.runs import MAX_STEEP_BANDIT_ROUNDS, REVISITS, Run
 from paybid.harness.judge.cases.scenarios import Scenario, Setup, Work, bandit, scenario
 from paybid.harness.judge.oracle.covers import PRINTED
-from paybid.harness.judge.oracle.draws import batch_sizes
+from paybid.harness.judge.oracle.draws import TRICKLE, batch_sizes
 from paybid.harness.judge.wire.protocol import Best, Clear, Conversation, Count, Limits
 from paybid.spec import ALGORITHMS, Algorithm
 
@@ -25,6 +25,10 @@ MOST_SECONDS, DEEP_FACTOR = 0.2, 10
 """What one load may cost the judge and a compiled program together, by the estimates below."""
 NODE_SECONDS = 4e-9
 BOOK_CLASSES: Classes = {"supply": (0, 3, 300, 1100), "rivals": (0, 3, 300, 1100)}
+
+
+def _declared(limits: Limits) -> bool:
+    return limits.demand != NO_LIMITS.demand and limits.ticks != NO_LIMITS.ticks
 
 
 def _scenario(
@@ -75,7 +79,8 @@ def auction_scenarios(op: str, limits: Limits, deep: bool) -> Iterator[Scenario]
         yield _scenario(make, load, Work(1000, 1), "every-rival-counts")
     classes = dict(market_classes(limits, deep))
     if op == "count":  # The counts pass 2¹²⁸, 2¹⁹² and 2²⁵⁶.
-        loads = [Load(size, size, "rich") for size in (70, 100, 134)[: 2 + deep]]
+        loads = [Load(70, 70, "rich"), Load(100, 100, "rich")]
+        loads += [Load(100, 180, "rich")] * (deep or _declared(limits))
     else:
         classes |= BOOK_CLASSES
         loads = [Load(3, 10, supply=PAST_16_BITS), Load(3, 10, rivals=PAST_16_BITS)]
@@ -108,7 +113,8 @@ def _learner_work(algorithm: Algorithm, load: Load) -> Work:
     large, every = _passes(algorithm, load)
     rounds, book = max(load.rounds, load.contexts), load.demand + load.supply + load.rivals
     tallies = 0 if bandit(algorithm) else book + load.demand * load.top / 20
-    draws = 2 * load.draws + 100 * load.asked + 1500 + load.bids
+    crowd = 30 * load.asked + 2000 * min(load.asked - 2, REVISITS) * (load.draws > 1000)
+    draws = next(batch_sizes(load.draws)) * load.draws + crowd + 1000 + load.bids
     numbers = 50 * (rounds + every) + rounds * tallies + draws * load.demand
     return Work(numbers, large * load.nodes * (1 + load.top / 3))
 
@@ -149,6 +155,7 @@ def _extremes(algorithm: Algorithm, deep: bool) -> Iterator[Load]:
     yield Load(1, 300, "rich", rounds=5, draws=PAST_16_BITS)
     yield Load(3, 10, rounds=5, draws=20_003, bids=4101)
     yield Load(12, 100, "poor", draws=4101)
+    yield from (Load(2, 10, rounds=19, asked=asked, draws=1031) for asked in (19, 70))
     if bandit(algorithm):
         yield Load(10, 100, rounds=300 if deep else 70, draws=4101)
         yield Load(30, 100, rounds=70 if deep else 5)
@@ -156,6 +163,7 @@ def _extremes(algorithm: Algorithm, deep: bool) -> Iterator[Load]:
     else:
         yield Load(10, 100, rounds=4101, contexts=1100, draws=PAST_16_BITS)
         yield Load(30, 100, "tight", rounds=1100)
+        yield from (Load(19, 37, "rich", draws=draws) for draws in (TRICKLE, 10_003))
         yield Load(2, 10, rounds=5, bids=PAST_16_BITS)
         yield Load(3, 10, rounds=5, supply=PAST_16_BITS)
         yield Load(3, 10, rounds=5, rivals=PAST_16_BITS)
@@ -174,6 +182,7 @@ def _special(
     yield sequels.interrupted, Load(10, 19, rounds=19)
     if paced:
         yield sequels.restarts, Load(3, 10, rounds=300 if short else 1100)
+        yield sequels.restarts, Load(35, 10, "rich", rounds=19)
         yield (
             endurance.late_stop,
             Load(2, 5, rounds=10_500) if short else Load(2, 10, rounds=PAST_16_BITS),
@@ -184,6 +193,7 @@ def _special(
     yield sequels.restarts, Load(35, 10, rounds=5)
     yield endurance.counters, Load(*(1, 2) if short else (2, 5), rounds=PAST_16_BITS)
     if not bandit(algorithm):
+        yield endurance.fresh_contexts, Load(2, 5, rounds=PAST_16_BITS)
         yield endurance.late_turn, Load(2, 5, rounds=4101)
     elif not _by_edge(algorithm):
         yield endurance.survivors, Load(10, 100, rounds=100)
@@ -207,13 +217,14 @@ def _loads(algorithm: Algorithm, paced: bool, limits: Limits, deep: bool) -> Ite
     classes |= {} if bandit(algorithm) else BOOK_CLASSES
     yield from covering(classes, cost, most)
     yield from _extremes(algorithm, deep)
-    if (
-        limits.demand != NO_LIMITS.demand
-        and limits.ticks != NO_LIMITS.ticks
-        and not _by_edge(algorithm)
-    ):
+    if _declared(limits) and not _by_edge(algorithm):
         # A table over all of such a DAG takes most of a gigabyte, so a program must ask for it.
         yield from (Load(*shape, "rich", rounds=2) for shape in ((100, 100), (10, 1000)))
+
+
+def _then_again(make: Callable[[Random], Conversation], random: Random) -> Conversation:
+    case = make(random)
+    return case if any(each.op == "start" for each in case[1:]) else sequels.begun_again(case)
 
 
 def learner_scenarios(name: str, paced: bool, limits: Limits, deep: bool) -> Iterator[Scenario]:
@@ -224,7 +235,7 @@ def learner_scenarios(name: str, paced: bool, limits: Limits, deep: bool) -> Ite
     made += _special(algorithm, paced, deep)
     for make, load in dict.fromkeys((make, load.within(limits)) for make, load in made):
         label = "" if make is run else make.__name__.replace("_", "-")
-        bound = partial(make, algorithm=name, load=load, paced=paced)
+        bound = partial(_then_again, partial(make, algorithm=name, load=load, paced=paced))
         yield _scenario(bound, load, _learner_work(algorithm, load), label)
 
 

@@ -75,6 +75,19 @@ def counters(random: Random, algorithm: str, load: Load, **_: bool) -> Conversat
     )
 
 
+def fresh_contexts(random: Random, algorithm: str, load: Load, **_: bool) -> Conversation:
+    """Under full information: new values in every round, poor ones first and rich ones last."""
+    draft = _draft(random, algorithm, load, 0.25).set_rate(4 / load.rounds, load.rounds)
+    market, top = draft.market, inputs.top_bid(draft.market)
+    amounts = sorted(random.sample(range(10**6), load.rounds))
+    rounds = [
+        _round(draft, (amount / 10**6,) * market.demand, (0,) * market.demand, amount % top)
+        for amount in amounts
+    ]
+    asked = [rounds[place].values for place in (-1, -1000, 0, 2**15)]
+    return draft.start, *rounds, *(each for values in asked for each in _ask(market, values))
+
+
 def late_stop(random: Random, algorithm: str, load: Load, **_: bool) -> Conversation:
     """Over 2³² millionths are spent, with λ moving freely, until exactly the demand is left."""
     draft = _draft(random, algorithm, load, 0.5)

@@ -194,6 +194,13 @@ def same_settings(setup: Setup) -> Conversation:
     return _restarted(setup.draft().tune(3))
 
 
+@scenario("restart", shapes.TINY[:3])
+def dropped_unasked(setup: Setup) -> Conversation:
+    case = same_settings(setup)
+    again = max(place for place, request in enumerate(case) if request.op == "start")
+    return *(request for request in case[:again] if request.op != "probabilities"), *case[again:]
+
+
 @scenario("restart", shapes.TINY)
 def close_market(setup: Setup) -> Conversation:
     draft = setup.draft().tune(3)

@@ -14,7 +14,7 @@ from paybid.harness.judge.cases.histories import bids_to_ask, payment, slack
 from paybid.harness.judge.cases.inputs import ONE, between
 from paybid.harness.judge.cases.loads import Load
 from paybid.harness.judge.oracle.conditioning import LEAST_DIVISOR, Gauge, Unfair
-from paybid.harness.judge.oracle.expected import GLANCE
+from paybid.harness.judge.oracle.expected import GLANCES
 from paybid.harness.judge.wire.protocol import (
     Budget,
     Conversation,
@@ -94,7 +94,8 @@ class Run:
         return list(pool)[: size + (size > 2 or not self.draft.bandit)]
 
     def _chances(self) -> tuple[KnownContext, ...]:
-        rest = [self.visitor, *self.pool[2:]]
+        """In a long list, two contexts are given twice."""
+        rest = [self.visitor, *self.pool[2:], *self.pool[1:3] * (len(self.pool) > 3)]
         share = ONE // 4 // len(rest)
         chances = [ONE // 2, ONE // 2 - share * len(rest), *[share] * len(rest)]
         listed = zip([self.main, self.modest, *rest], chances, strict=True)
@@ -156,7 +157,7 @@ class Run:
         newcomers = [*self.pool[2 : load.contexts], self.visitor]
         for number in count():
             if number in (rounds - gap, rounds) and rounds:
-                yield from self._ask(self.visitor, FEW_DRAWS if number == rounds else GLANCE)
+                yield from self._ask(self.visitor, FEW_DRAWS if number == rounds else GLANCES[0])
             if number in asks:
                 yield from self._ask(random.choice([self.main, self.modest]), 0)
             if number >= (2 * rounds + 50 if load.stops else rounds):
@@ -232,11 +233,15 @@ class Run:
         crowd = self.pool[: max(self.load.asked, 3)]
         yield from self._ask(self.main, self.load.draws, self.load.bids)
         yield from self._ask(self.modest, FEW_DRAWS)
+        # A program may draw in another way, with other caches, when many draws are asked for.
+        many = self.load.draws > 1000 and len(crowd) > 3
+        tested = self.load.draws if many else FEW_DRAWS
+        glance = tested if many and len(crowd) <= REVISITS else GLANCES[many]
         for values in crowd[2:]:
             yield from self._ask(
-                values, FEW_DRAWS if values is crowd[-1] and len(crowd) > 3 else GLANCE, 5
+                values, tested if values is crowd[-1] and len(crowd) > 3 else glance, 5
             )
         if len(crowd) > 3:
             others = self.random.sample(crowd[4:], min(len(crowd[4:]), REVISITS - 4))
             for place, values in enumerate(crowd[:4] + others):
-                yield from self._ask(values, FEW_DRAWS if place < 2 else GLANCE, 13)
+                yield from self._ask(values, tested if place < 2 else GLANCES[0], 13)

@@ -4,12 +4,23 @@ from random import Random
 
 from msgspec.structs import replace
 
-from paybid.harness.judge.cases import auctions, inputs
+from paybid.harness.judge.cases import auctions, inputs, stages
 from paybid.harness.judge.cases.loads import Load
 from paybid.harness.judge.cases.runs import Run
-from paybid.harness.judge.wire.protocol import Best, Clear, Conversation, Count, Market, Request
+from paybid.harness.judge.oracle.expected import GLANCES
+from paybid.harness.judge.wire.protocol import (
+    Best,
+    Clear,
+    Conversation,
+    Count,
+    Market,
+    Probabilities,
+    Request,
+    Sample,
+    Start,
+)
 
-OTHER_REQUESTS = 70
+OTHER_REQUESTS, UNREAD = 70, 301
 MAX_REPEATED_NODES, MAX_REPEATED_NUMBERS = 10**6, 20_000
 
 
@@ -32,6 +43,18 @@ def with_variants(random: Random, request: Clear | Count | Best, load: Load) -> 
 
 def _coarser(random: Random, market: Market) -> Market:
     return replace(market, tick=inputs.tick_with(random, max(inputs.top_bid(market) * 4 // 5, 1)))
+
+
+def begun_again(case: Conversation) -> Conversation:
+    """The learner is dropped with rounds that it was never asked about, and starts over."""
+    start = case[0]
+    assert isinstance(start, Start)
+    rounds = [request for request in case if request.op == "observe"]
+    asked = {each.values: each for each in reversed(case) if isinstance(each, Probabilities)}
+    unread = () if start.is_bandit or start.budget else rounds[:UNREAD]
+    questions = list(asked.values())[:2] + list(asked.values())[2:][-1:]
+    glances = [Sample(each.values, GLANCES[1]) for each in questions[:1]]
+    return *case, *unread, start, *rounds[: 1 if start.contexts else 3], *questions, *glances
 
 
 def restarts(random: Random, algorithm: str, load: Load, paced: bool = False) -> Conversation:
@@ -59,5 +82,11 @@ def interrupted(random: Random, algorithm: str, load: Load, paced: bool = False)
             market = random.choice([run.market, inputs.market(random, *shape)])
             ask = auctions.count if random.random() < 0.5 else auctions.best
             others.append(ask(random, market))
-        requests[place:place] = [*others, auctions.clear(random, run.market)]
+        books = stages.books(random, run.market, load._replace(rivals=300), run.main)
+        others += [Best(run.market, run.main, tuple(random.choices(books, k=k))) for k in (5, 301)]
+        others.append(Best(run.market, run.main, tuple(book[:20] for book in books) * 60))
+        requests[place:place] = [
+            *others,
+            replace(auctions.clear(random, run.market), competing=books[0]),
+        ]
     return tuple(requests)

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from paybid.harness.judge.oracle.expected import GLANCE, Expected
+from paybid.harness.judge.oracle.expected import GLANCES, Expected
 from paybid.harness.judge.wire.failures import Failed, Mismatch
 from paybid.harness.judge.wire.protocol import Request, Sample
 from paybid.spec import Bid, Learner
@@ -28,6 +28,8 @@ GROWTH = 3
 # A first batch is two replies. Replies below this size are single draws in all but name, and
 # are collected until there are `SMALL_BATCH` draws.
 SMALL_REPLY, SMALL_BATCH = 50, 400
+TRICKLE, TRICKLED = 127, 20_000
+"""Replies of this size are collected until there are that many draws."""
 
 Bids = NDArray[np.int64]
 """One bid a row."""
@@ -58,12 +60,13 @@ class Shares(NamedTuple):
 
 
 def is_tested(request: Request) -> TypeGuard[Sample]:
-    return isinstance(request, Sample) and request.count not in (0, GLANCE)
+    return isinstance(request, Sample) and request.count not in (0, *GLANCES)
 
 
 def batch_sizes(count: int) -> Iterator[int]:
     """In replies: two at least, so that replies can be compared."""
-    replies = 2 if count >= SMALL_REPLY else 2 * (SMALL_BATCH // (2 * count))
+    least = TRICKLED if count == TRICKLE else SMALL_BATCH if count < SMALL_REPLY else 0
+    replies = max(2, 2 * (least // (2 * count)))
     yield replies
     yield (replies := replies * GROWTH)
     while (replies := replies * GROWTH) * count <= MAX_BATCH:
@@ -241,23 +244,32 @@ def _single_bids(yours: Shares, right: Shares, chances: Chances) -> Iterator[Eve
     p_values = _p_values(seen, floored, yours.size, False) * max(1, likely.sum() / 10)
     if right.size:
         times = np.maximum(np.rint(seen * yours.size), 1)
-        again = special.pdtrc(times - 2, floored * yours.size) * yours.size
-        p_values = np.where(likely, p_values, np.where(times > 1, again, 1))
+        repeated = special.pdtrc(times - 2, floored * yours.size) * yours.size
+        p_values = np.where(likely, p_values, np.where(times > 2, repeated, 1))
     worst = int(p_values.argmin())
     label = f"the bid is {bids[worst].tolist()}"
     yield Event(p_values[worst], label, lambda new: (new == bids[worst]).all(axis=1), exact[worst])
 
+    # A sampler with few random bits has few outcomes, so even rare ones come again.
+    rare = (seen > 0) & (exact * yours.size < 1e-3)
+    again = round(seen[rare].sum() * yours.size) - rare.sum()
+    p_value = special.pdtrc(again - 1, exact[rare].sum() * yours.size) if again else 1.0
+    yield _among(p_value, bids[rare], exact[rare].sum(), "rare ones that came before")
+
     over = (seen > floored) & (likely | (right.size == 0))
-    chosen = set(map(tuple, bids[over].tolist()))
-    label = (
-        f"the bid is one of {len(chosen)}, such as {', '.join(map(str, bids[over][:3].tolist()))}"
-    )
     pearson = yours.size * ((seen - floored)[likely] ** 2 / floored[likely]).sum()
-    yield Event(
-        special.chdtrc(max(likely.sum(), 1), pearson),
-        label,
-        lambda new: np.array([tuple(bid) in chosen for bid in new.tolist()]),
-        exact[over].sum(),
+    p_value = special.chdtrc(max(likely.sum(), 1), pearson)
+    yield _among(p_value, bids[over], exact[over].sum(), "that came too often")
+
+
+def _among(p_value: float, bids: Bids, chance: float, which: str) -> Event:
+    def trials(new: Bids) -> Any:
+        chosen = set(map(tuple, bids.tolist()))
+        return np.array([tuple(bid) in chosen for bid in new.tolist()])
+
+    examples = ", ".join(map(str, bids[:2].tolist()))
+    return Event(
+        p_value, f"the bid is one of {len(bids)} {which}, such as {examples}", trials, chance
     )
 
 

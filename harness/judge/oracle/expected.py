@@ -28,7 +28,7 @@ from paybid.spec.rates import bid_vector_count
 # In the unit of `effort`, which takes the reference some tens of microseconds.
 CHEAP = 600
 BEARABLE = 20_000
-GLANCE = 7
+GLANCES = (7, 263)
 """So many draws are asked for once, to fill a program's caches. They need only be strategies."""
 ALWAYS_LISTED, MAX_LISTED = 300, 3003
 """The most bid vectors for which draws are compared with the listed distribution."""
@@ -138,7 +138,7 @@ def _answers(case: Conversation, covers: Covers | None, implementation: Any) -> 
                 listable = vector_count(gauge.start.market) <= min(
                     MAX_LISTED, max(ALWAYS_LISTED, 2 * count)
                 )
-                listable &= count != GLANCE
+                listable &= count not in GLANCES
                 likely = gauge.learner.sample(values, 20)
                 some = all_bids(learner.market) if listable else likely
                 pairs = (

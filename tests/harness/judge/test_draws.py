@@ -96,6 +96,18 @@ def test_a_rare_fallback_is_caught_among_too_many_bids_to_list(share):
     assert not share or str(list(fallback)) in raised.value.failure.rows[0].label
 
 
+def test_a_sampler_with_few_outcomes_is_caught_though_each_is_right():
+    values, random = (1.0,) * 12, np.random.default_rng(0)
+    outcomes, ours = np.array(vast(1).sample(values, 50_000)), vast(2)
+
+    def draw(times):
+        return outcomes[random.integers(len(outcomes), size=500 * times)]
+
+    with pytest.raises(Failed) as raised:
+        draws.judge_draws(draw, Sample(values, 500), Expected(tolerance=1e-9), lambda: ours)
+    assert "rare ones that came before" in raised.value.failure.rows[0].label
+
+
 @pytest.mark.parametrize("listed", [True, False])
 def test_choosing_the_event_from_the_draws_does_not_inflate_the_level(listed, monkeypatch):
     """At a level that can be measured: one test a run, always made, on the worst-looking event."""
