@@ -5,7 +5,7 @@ import math
 from paybid.harness.judge.cases.checks import ProgramCheck
 from paybid.harness.judge.cases.scenarios import Depth, Work
 
-SECONDS = {"capacity": 8.0, "budget-capacity": 3.0}
+SECONDS = {"capacity": 12.0, "budget-capacity": 3.0}
 AUCTION_SECONDS = 3.0
 DEEP_FACTOR = 6
 OVERRUN = 2

@@ -159,7 +159,7 @@ def _extremes(algorithm: Algorithm, deep: bool) -> Iterator[Load]:
     if bandit(algorithm):
         yield Load(10, 100, rounds=300 if deep else 70, draws=4101)
         yield Load(30, 100, rounds=70 if deep else 5)
-        yield Load(10, 10, "rich", rounds=20_003 if deep else 2100)
+        yield Load(19, 10, "rich", rounds=8300) if deep else Load(10, 10, "rich", rounds=2100)
     else:
         yield Load(10, 100, rounds=4101, contexts=1100, draws=PAST_16_BITS)
         yield Load(30, 100, "tight", rounds=1100)
@@ -192,6 +192,9 @@ def _special(
     yield sequels.restarts, Load(10, 100, rounds=5)
     yield sequels.restarts, Load(35, 10, rounds=5)
     yield endurance.counters, Load(*(1, 2) if short else (2, 5), rounds=PAST_16_BITS)
+    yield endurance.lean_season, Load(2, 5, rounds=17_003 if deep else 4303)
+    if algorithm.delta:
+        yield endurance.rare_exploration, Load(12, 10, draws=10_003)
     if not bandit(algorithm):
         yield endurance.fresh_contexts, Load(2, 5, rounds=PAST_16_BITS)
         yield endurance.late_turn, Load(2, 5, rounds=4101)

@@ -20,7 +20,7 @@ from paybid.harness.judge.wire.protocol import (
     Ticks,
     Values,
 )
-from paybid.reference.auction import all_bids
+from paybid.reference.auction import all_bids, strategies
 
 DRAWS = 2003
 
@@ -86,6 +86,30 @@ def fresh_contexts(random: Random, algorithm: str, load: Load, **_: bool) -> Con
     ]
     asked = [rounds[place].values for place in (-1, -1000, 0, 2**15)]
     return draft.start, *rounds, *(each for values in asked for each in _ask(market, values))
+
+
+def lean_season(random: Random, algorithm: str, load: Load, **_: bool) -> Conversation:
+    """For thousands of poor rounds, some bids lie idle and others have never been playable."""
+    draft = _draft(random, algorithm, load, 0.5).set(decay="none").set_rate(2 / load.rounds, 0)
+    market, top = draft.market, inputs.top_bid(draft.market)
+    rich, middling, poor = ((value,) * market.demand for value in (1.0, 0.6, 0.2))
+    if draft.start.contexts:
+        middling = rich
+        draft.set(contexts=(KnownContext(rich, 0.1), KnownContext(poor, 0.9)))
+
+    def season(values: Values, rounds: int) -> list[Observe]:
+        bids = strategies(market.exact(), values)
+        choices = [_round(draft, values, bid, price) for bid in bids for price in range(top)]
+        return random.choices(choices, k=rounds)
+
+    history = *season(middling, 50), *season(poor, load.rounds)
+    return draft.start, *history, *_ask(market, rich), *season(rich, 1), *_ask(market, rich)
+
+
+def rare_exploration(random: Random, algorithm: str, load: Load, **_: bool) -> Conversation:
+    """δ is below 1/512, and the bids that are explored would hardly be drawn otherwise."""
+    draft = _draft(random, algorithm, load, 0.5).set(delta=0.0019)
+    return draft.start, Sample(draft.pool[0], load.draws)
 
 
 def late_stop(random: Random, algorithm: str, load: Load, **_: bool) -> Conversation:

@@ -63,7 +63,7 @@ def effort(case: Conversation) -> int:
     listing = max(
         (vector_count(market) * market.demand + market.supply // 8 for market in markets), default=0
     )
-    return listing * (rounds + 1) * len(contexts)
+    return listing * (rounds + 1) * max(len(contexts), 1)
 
 
 @lru_cache(maxsize=256)

@@ -231,3 +231,10 @@ def test_a_case_made_ahead_is_the_case_and_leaves_nothing_behind(monkeypatch):
         made = maker.conversation(check, scenario, 5, offer)
     assert made == conversation(check, scenario, 5, offer)
     assert isinstance(made[0], protocol.Clear) and not maker.folder.exists()
+
+
+def test_a_large_learner_that_is_asked_nothing_can_be_judged():
+    with Session(InProcess(variant())) as session:
+        assert (
+            put(session, (Start(Market(12, 12, 0.01, 1.0, "win"), "full", 1.0, "none", 0),)) is None
+        )
