@@ -1,6 +1,6 @@
 """Markets in which there is something plain to learn.
 
-Under bandit feedback they have two or three strategies, so that even a regret of order T^(2/3)
+Under bandit feedback they have two to four strategies, so that even a regret of order T^(2/3)
 falls within some thousands of rounds. Most have one tick above ½: the choice is to bid or not.
 """
 
@@ -53,6 +53,7 @@ def prices(random: Random) -> Iterator[Scenario]:
     # The same bids are allowed in both contexts, but only one is worth a second unit.
     market = Market(2, 3, 0.505, 1, "win")
     yield _steady("two-contexts", random, market, [(1, 1), (1, 0.01)], [(1, 7, 0, 1)])
+    yield _steady("three-units", random, Market(3, 3, 0.9, 0, "lose"), [(1, 1, 1)], [(0, 0, 0)])
 
 
 def different_dags(random: Random) -> Iterator[Scenario]:

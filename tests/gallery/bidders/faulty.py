@@ -324,6 +324,14 @@ class LearnsAsIfTiesWereWon(PerturbedLeader):
         )
 
 
+@caught_by("learns")
+class RewardsTwoUnits(Ucb):
+    """Gets no reward for a unit past the second."""
+
+    def reward(self, won):
+        return super().reward(min(won, 2))
+
+
 @caught_by("learns-dags")
 class PoolsGainsOverContexts(Exp3):
     """As the paper's Eq. (14): a bid gains nothing in rounds whose values do not allow it."""
