@@ -82,7 +82,7 @@ def valid_bids(random: Random) -> Iterator[Scenario]:
         coarser = replace(market, tick=min(round(2 * market.tick, 6), 1.0))
         others = (replace(run, market=each) for each in (coarser, inputs.sibling(random, market)))
         yield Scenario("restart", (run, *others))
-    for demand, top, rounds in (1, 100, 2000), (2, 100, 2000), (3, 2, 6000):
+    for demand, top, rounds in (1, 10, 5000), (1, 100, 3000), (2, 100, 2000), (3, 2, 6000):
         market = _market(random, demand, top)
         first, last = (_varied(random, market, rounds // 4, 20) for _ in range(2))
         yield _one("long", random, market, first, _tempting(random, market, rounds // 2), last)
