@@ -1,6 +1,6 @@
 """The chance that each bid wins the coming round, from the thresholds of the last few rounds.
 
-docs/learners.md states the rule, and `reference/forecasting.py` is the same in plain sums.
+docs/algorithms.md states the rule, and `reference/forecasting.py` is the same in plain sums.
 """
 
 import math
@@ -13,7 +13,11 @@ from paybid.optimized.exponential import exp_to_one
 WINDOW = 40
 DISCOUNT = 0.97
 SMOOTHING = 0.5  # The share of the latest price in the smoothed one.
-WEEK = 7
+WEEK, LONGEST_CYCLE = 7, 12
+WEEK_LEAD = 3  # Another cycle must beat the week by the sum of all moves over this.
+IN_PHASE = 3  # How many times a round counts that lies whole cycles before the coming one.
+BEST_BARGAIN = 3  # In mean deviations below the mean.
+DOUBT = 0.25
 PRIOR_SLOPE = 0.7  # On the latest price. The other two slopes are drawn towards 0.
 RIDGE = 6.0
 BLUR, FIRST_BLUR = 0.9, 0.2
@@ -33,9 +37,10 @@ def forecast(recent: Ints, rounds: int, chances: Floats) -> None:
         weights[at] = AGE_WEIGHTS[WINDOW - seen + at] / whole
     padding = _padding(recent, seen, never)
     prices, means = _centred_prices(recent, weights, never, padding)
-    clues = _clues(prices)
+    cycle = _cycle(recent, seen)
+    clues, shares = _clues(prices, cycle), _shares(weights, cycle)
     slopes = _slopes(prices, clues, weights)
-    trend, shares, errors = np.empty(seen + 1), np.empty(seen), np.empty(seen)
+    trend, errors = np.empty(seen + 1), np.empty(seen)
     edges = np.empty((3, seen))
     bends, counts = np.empty(never + 2), np.zeros(never + 1, np.int8)
     for unit in range(demand):
@@ -45,8 +50,7 @@ def forecast(recent: Ints, rounds: int, chances: Floats) -> None:
                 + slopes[1] * clues[1, unit, at]
                 + slopes[2] * clues[2, unit, at]
             )
-        spread = _weigh(prices, unit, trend, weights, shares, errors)
-        blur = BLUR * spread + FIRST_BLUR / rounds**2
+        blur = BLUR * _spread(prices, unit, trend, shares, errors) + FIRST_BLUR / rounds**2
         _stretches(errors, shares, means[unit] + trend[seen], blur, never, padding, edges)
         _add_up(edges, bends, chances, unit)
         _snap(recent, seen, counts, chances, unit)
@@ -67,7 +71,7 @@ def _padding(recent: Ints, seen: int, never: int) -> float:
 def _centred_prices(
     recent: Ints, weights: Floats, never: int, padding: float
 ) -> tuple[Floats, Floats]:
-    """Each threshold as log-odds, less its unit's mean; and those means."""
+    """Each threshold as log-odds, less its unit's mean, with rare bargains cut; and the means."""
     demand, seen = len(recent), len(weights)
     prices, means = np.empty((demand, seen)), np.empty(demand)
     known = np.full(never + 1 if never < demand * seen else 0, np.nan)  # Logs are the main cost.
@@ -82,24 +86,62 @@ def _centred_prices(
                     known[np.uint64(least)] = price
             prices[unit, at] = price
             mean += weights[at] * price
-        means[unit] = mean
+        means[unit], deviation = mean, 0.0
         for at in range(seen):
-            prices[unit, at] -= mean
+            deviation += weights[at] * abs(prices[unit, at] - mean)
+        for at in range(seen):
+            prices[unit, at] = max(prices[unit, at] - mean, -BEST_BARGAIN * deviation)
     return prices, means
 
 
 @inner
-def _clues(prices: Floats) -> Floats:
-    """Before each round and the coming one: the last price, a smoothed one, last week's move."""
+def _cycle(recent: Ints, seen: int) -> int:
+    """The number of rounds after which the moves of the thresholds' total repeat best."""
+    moves, whole = np.zeros(seen - 1, np.int64), 0
+    for unit in range(len(recent)):
+        for at in range(seen - 1):
+            before = np.uint64(WINDOW - seen + at)
+            moves[at] += recent[unit, before + np.uint64(1)] - recent[unit, before]
+    for move in moves:
+        whole += abs(move)
+    cycle = best = 0
+    for lag in range(2, LONGEST_CYCLE + 1):
+        score = whole if lag == WEEK else 0
+        for at in range(seen - 1 - lag):
+            early, late = moves[at], moves[np.uint64(at + lag)]
+            score += WEEK_LEAD * (abs(late + early) - abs(late - early))
+        if not cycle or score > best:
+            cycle, best = lag, score
+    return cycle
+
+
+@inner
+def _shares(weights: Floats, cycle: int) -> Floats:
+    """Each past round's share of the forecast."""
+    shares, whole = np.empty(len(weights)), 0.0
+    for at in range(len(weights)):
+        shares[at] = weights[at] * (1 if (len(weights) - at) % cycle else IN_PHASE)
+        whole += shares[at]
+    for at in range(len(weights)):
+        shares[at] /= whole
+    return shares
+
+
+@inner
+def _clues(prices: Floats, cycle: int) -> Floats:
+    """Before each round and the coming one: the last price, a smoothed one, the cycle's move."""
     demand, seen = prices.shape
-    clues = np.zeros((3, demand, seen + 1))
+    clues, newest = np.zeros((3, demand, seen + 1)), np.empty(seen)
+    for at in range(seen):
+        newest[at] = 1 / (at // cycle + 2)  # A move's part in a running mean that starts with a 0.
     for unit in range(demand):
         smoothed = clues[0, unit, 0] = clues[1, unit, 0] = prices[unit, 0]
         for at in range(seen):
             smoothed = (1 - SMOOTHING) * smoothed + SMOOTHING * prices[unit, at]
             clues[0, unit, at + 1], clues[1, unit, at + 1] = prices[unit, at], smoothed
-        for at in range(seen - WEEK):
-            clues[2, unit, at + WEEK + 1] = prices[unit, at + 1] - prices[unit, at]
+        for at in range(1, seen + 1 - cycle):
+            move, usual = prices[unit, at] - prices[unit, at - 1], clues[2, unit, at]
+            clues[2, unit, np.uint64(at + cycle)] = usual + newest[at - 1] * (move - usual)
     return clues
 
 
@@ -132,20 +174,13 @@ def _slopes(prices: Floats, clues: Floats, weights: Floats) -> tuple[float, floa
 
 
 @relaxed("reassoc", "contract")
-def _weigh(
-    prices: Floats, unit: int, trend: Floats, weights: Floats, shares: Floats, errors: Floats
-) -> float:
-    """Fill in each past round's error, and its share of the forecast. Returns their spread."""
-    seen, now = len(weights), trend[len(weights)]
-    whole = mean = spread = 0.0
-    for at in range(seen):
+def _spread(prices: Floats, unit: int, trend: Floats, shares: Floats, errors: Floats) -> float:
+    """Fill in each past round's error, and return their mean deviation."""
+    mean = spread = 0.0
+    for at in range(len(shares)):
         errors[at] = prices[unit, at] - trend[at]
-        shares[at] = weights[at] / (1 + (trend[at] - now) ** 2)
-        whole += shares[at]
-    for at in range(seen):
-        shares[at] /= whole
         mean += shares[at] * errors[at]
-    for at in range(seen):
+    for at in range(len(shares)):
         spread += shares[at] * abs(errors[at] - mean)
     return spread
 
@@ -190,6 +225,10 @@ def _add_up(edges: Floats, bends: Floats, chances: Floats, unit: int) -> None:
         chances[unit, ticks] = chance
         slope += bends[ticks]
         chance += slope
+    # The best response seeks out the chances that happen to be too high, most of all small ones.
+    for ticks in range(never):
+        chance = chances[unit, ticks]
+        chances[unit, ticks] = chance * chance * (1 + DOUBT) / (chance + DOUBT)
 
 
 @inner
