@@ -1,7 +1,7 @@
 """What `adaptive-full` and `adaptive-bandit` share: the best response, advice, and the budget rule.
 
 Both estimate the chance that each bid wins each unit. That one table serves every context and
-every λ. docs/learners.md states the rules.
+every λ. docs/algorithms.md states the rules.
 """
 
 import math
@@ -37,7 +37,7 @@ class AdaptiveLearner(PairLearner):
         """Learn from round `rounds + 1`, and return the number of units won."""
 
     @abstractmethod
-    def _expected_payment(self, bid: Bid) -> float:
+    def _expected_payment(self, values: Values, bid: Bid) -> float:
         """In ticks, for the round that was just taken in."""
 
     @property
@@ -81,7 +81,7 @@ class AdaptiveLearner(PairLearner):
         paid = sum(bid[: self._take_in(values, bid, feedback)])
         self.spent += paid
         if self.dual_cap and not self.stopped:
-            self._steer(paid, self._expected_payment(bid))
+            self._steer(paid, self._expected_payment(values, bid))
 
     def _steer(self, paid: int, expected: float) -> None:
         """Move ln(1+λ) towards spending evenly what is left. Amounts are in ticks."""

@@ -91,7 +91,7 @@ class AdaptiveBandit(AdaptiveLearner):
             blend += trust[tracker] * self._table
         return blend
 
-    def _expected_payment(self, bid: Bid) -> float:
+    def _expected_payment(self, values: Values, bid: Bid) -> float:
         return self._expected
 
     def _take_in(self, values: Values, bid: Bid, feedback: Feedback) -> int:

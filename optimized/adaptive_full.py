@@ -1,7 +1,7 @@
 """`adaptive-full`: the best response to a forecast, with Hedge to fall back on.
 
 The forecast blends one made from the recent rounds with the frequencies of all rounds. If its
-regret ever passes an allowance, Hedge bids for a while. docs/learners.md proves the bound.
+regret ever passes an allowance, Hedge bids for a while. docs/algorithms.md proves the bound.
 """
 
 import math
@@ -106,9 +106,10 @@ class AdaptiveFull(AdaptiveLearner, PairHedge):
         rate = 4 * math.sqrt(log_bid_vectors(self.market) / self._stage()) / self.market.demand
         return _scores(self.wins, values, self._tick_cost, rate)
 
-    def _expected_payment(self, bid: Bid) -> float:
-        """In ticks, by the chances as they are after the round."""
-        return _weighted_total(self._chances(), np.array(bid, np.int64))
+    def _expected_payment(self, values: Values, bid: Bid) -> float:
+        """In ticks, of the bid that it would make now: λ then rises before it overspends."""
+        chances = self._chances()
+        return _weighted_total(chances, np.array(self._respond(chances, values), np.int64))
 
     def _take_in(self, values: Values, bid: Bid, feedback: Feedback) -> int:
         to_win = round_thresholds(self.market, feedback)

@@ -103,7 +103,7 @@ def _cycle(recent: Ints, seen: int) -> int:
             before = np.uint64(WINDOW - seen + at)
             moves[at] += recent[unit, before + np.uint64(1)] - recent[unit, before]
     for move in moves:
-        whole += abs(move)
+        whole += abs(int(move))
     cycle = best = 0
     for lag in range(2, LONGEST_CYCLE + 1):
         score = whole if lag == WEEK else 0

@@ -1,7 +1,7 @@
 """What the adaptive learners share: the best response, advice, and the budget rule.
 
 They are not in the paper. Unlike its learners, they price every past round at the coming round's λ.
-docs/learners.md states the rules.
+docs/algorithms.md states the rules.
 """
 
 from abc import abstractmethod
@@ -51,12 +51,13 @@ class EvenPacer(Pacer):
     def stopped(self) -> bool:
         return self.remaining is not None and self.remaining < self.tick
 
+    def charge(self, paid: Fraction) -> None:
+        if self.remaining is not None:
+            self.remaining -= paid
+            self.spent += paid
+
     def steer(self, paid: Fraction, expected: Number, round_number: int) -> None:
-        if self.remaining is None:
-            return
-        self.remaining -= paid
-        self.spent += paid
-        if self.dual_cap and not self.stopped:
+        if self.remaining is not None and self.dual_cap and not self.stopped:
             left = self.remaining // self.tick * self.tick
             to_come = max(self.horizon - round_number, 1)
             aim = real(min(left / to_come, Fraction(self.demand)))
@@ -81,7 +82,7 @@ class AdaptiveLearner(NaiveLearner):
         """The estimated chance that each pair wins in the coming round."""
 
     @abstractmethod
-    def expected_payment(self, bid: Bid) -> Number:
+    def expected_payment(self, values: Context, bid: Bid) -> Number:
         """In ticks, for the round that was just taken in."""
 
     def margins(self, values: Context, bid: Bid) -> list[Number]:
@@ -110,8 +111,9 @@ class AdaptiveLearner(NaiveLearner):
         return max(sorted(self.allowed(values)), key=grains)
 
     def pace(self, payment: Fraction) -> None:
-        _, bid, _ = self._learned[-1]
-        expected = self.expected_payment(bid) * real(self.market.tick)
+        values, bid, _ = self._learned[-1]
+        self.pacer.charge(payment)
+        expected = self.expected_payment(tuple(map(exact, values)), bid) * real(self.market.tick)
         self.pacer.steer(payment, expected, self.rounds + 1)
 
     def _advise(self, values: Values) -> Advice:

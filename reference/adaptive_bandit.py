@@ -200,7 +200,7 @@ class AdaptiveBandit(AdaptiveLearner):
         tables = [*self.tracked(), counted]
         return {pair: mp.fdot(trust, [table[pair] for table in tables]) for pair in self.pairs}
 
-    def expected_payment(self, bid: Bid) -> Number:
+    def expected_payment(self, values: Context, bid: Bid) -> Number:
         return self.expected
 
     def remember(self, values: Context, bid: Bid, feedback: Feedback) -> None:

@@ -1,4 +1,4 @@
-"""`adaptive-full` by explicit sums over the strategies. docs/learners.md states the rule."""
+"""`adaptive-full` by explicit sums over the strategies. docs/algorithms.md states the rule."""
 
 from paybid.reference.adaptive import GRAIN, AdaptiveLearner, Table
 from paybid.reference.auction import allocate
@@ -78,10 +78,11 @@ class AdaptiveFull(AdaptiveLearner, ListedLearner):
         best = self.respond(frequencies, values)
         return len(self.thresholds) * sum(self.gains(values, best, frequencies))
 
-    def expected_payment(self, bid: Bid) -> Number:
-        """In ticks, by the chances as they are after the round."""
+    def expected_payment(self, values: Context, bid: Bid) -> Number:
+        """In ticks, of the bid that it would make now for the same values."""
         chances = self.chances()
-        return sum(chances[unit, ticks] * ticks for unit, ticks in enumerate(bid))
+        pairs = enumerate(self.respond(chances, values))
+        return sum(chances[unit, ticks] * ticks for unit, ticks in pairs)
 
     def round_loss(self, values: Context, bid: Bid, feedback: Feedback) -> RoundLoss:
         demand = self.market.demand

@@ -79,7 +79,7 @@ def test_a_small_budget_is_spent(run):
     options = "--lot 5 --values 60,60 --step 1 --budget 550"
     result = run("small-budget.csv", options)
     rows = rows_by_name(result)
-    assert rows["adaptive-full"]["lots_won"] >= 4
+    assert rows["adaptive-full"]["lots_won"] == 5
     assert rows["last-marginal-price"]["lots_won"] == 5
     assert all(row["spend"] <= 550 for row in rows.values())
     assert result["next_bid"] == run("small-budget.csv", f"{options} --seed 7")["next_bid"]
