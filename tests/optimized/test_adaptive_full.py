@@ -25,6 +25,11 @@ def share_of_each_rounds_best(prices, top_bid):
     return ((top_bid - bids) * (bids >= prices)).sum() / (top_bid - np.array(prices)).sum()
 
 
+def best_fixed_share(prices):
+    fixed = max((1000 - bid) * sum(price <= bid for price in prices) for bid in set(prices))
+    return fixed / sum(1000 - price for price in prices)
+
+
 @pytest.mark.parametrize(("demand", "top_bid"), [(1, 150), (3, 12)])
 @pytest.mark.parametrize("rounds", [1, 2, 9, 40, 47])
 def test_the_forecast_is_the_twins(demand, top_bid, rounds):
@@ -71,9 +76,24 @@ def test_a_grid_that_could_need_too_much_memory_is_refused_where_caps_can_bind()
     ids=["trend", "alternating", "weekly", "switch"],
 )
 def test_it_follows_prices_that_no_fixed_bid_suits(prices):
-    fixed = max((1000 - bid) * sum(price <= bid for price in prices) for bid in set(prices))
-    best_fixed_share = fixed / sum(1000 - price for price in prices)
-    assert share_of_each_rounds_best(prices, 1000) > best_fixed_share + 0.02
+    assert share_of_each_rounds_best(prices, 1000) > best_fixed_share(prices) + 0.02
+
+
+@pytest.mark.parametrize("cycle", [3, 5, 7, 12])
+def test_it_finds_a_cycle_in_noisy_prices(cycle):
+    random = np.random.default_rng(cycle)
+    usual = random.permutation(np.linspace(300, 800, cycle))
+    prices = (np.resize(usual, 200) + random.normal(0, 15, 200)).astype(int).tolist()
+    assert share_of_each_rounds_best(prices, 1000) > 1.2 * best_fixed_share(prices)
+
+
+def test_the_recent_forecast_does_not_count_on_a_great_bargain_again():
+    recent, chances = np.random.default_rng(0).integers(180, 190, (1, 40)), np.empty((1, 201))
+    recent[0, 30] = 50
+    forecasting.forecast(recent, 40, chances)
+    assert chances[0, 150] < TOLERANCE
+    expected = np.array(list(forecast(recent.T.tolist(), 200).values()), float)
+    assert chances[0] == pytest.approx(expected, abs=TOLERANCE)
 
 
 def punishing_price(learner, values):
@@ -175,6 +195,13 @@ def test_a_budget_for_a_few_units_buys_them_all(horizon):
     learner = optimized.make_learner(Market(1, 1, 0.01), NAME, budget=budget)
     assert sum(play(learner, [1], [50]) >= (50,) for _ in range(horizon)) >= 3
     assert learner.remaining < 0.5
+
+
+def test_a_tight_budget_is_not_spent_on_a_guess_from_one_price():
+    market, budget = Market(2, 2, Fraction(1, 60)), Budget(Fraction(11, 120), 10)
+    learner = optimized.make_learner(market, NAME, budget=budget)
+    bids = [ticks for _ in range(10) for ticks in play(learner, [1, 1], [21, 21])]
+    assert [ticks for ticks in bids if ticks >= 21] == [21] * 5
 
 
 def test_against_steady_rivals_at_a_real_size_it_earns_nearly_the_best():
