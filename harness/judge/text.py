@@ -180,6 +180,9 @@ def not_reached(results: Sequence[CheckResult]) -> Iterator[str]:
             )
 
 
+LEARNING_SCOPE = "Learning is tested only in these small markets. A row adds up those of its name."
+
+
 def regret_table(results: Sequence[CheckResult]) -> tuple[list[str], list[list[str]]]:
     """Headings and rows. Markets of one name share a row, with their sums and their worst loss."""
     groups = defaultdict(list)
@@ -211,7 +214,7 @@ def reach_lines(results: Sequence[CheckResult]) -> list[str]:
         lines.insert(-1, "Two figures are for probabilities and for draws.")
     headings, rows = regret_table(results)
     if rows:
-        lines += [*table_lines(rows, headings, numbers=True), ""]
+        lines += [*table_lines(rows, headings, numbers=True), LEARNING_SCOPE, ""]
     return lines + [_wrapped(each) for each in not_reached(results)]
 
 

@@ -1,6 +1,7 @@
 """The checks on a bidder that picks its own bids. Ids are permanent."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from random import Random
 
 import msgspec
@@ -118,7 +119,10 @@ def _scenarios(check: ProgramCheck, seed: int, offer: Offer, depth: Depth) -> li
     """From the smallest market on."""
     random = Random(f"{seed} {check.id}")
     repeats = range(DEEP_REPEATS if depth == "deep" else 1)
-    made = [each for _ in repeats for each in SCENARIOS[check.id](random)]
+    make = SCENARIOS[check.id]
+    if make is stress.large_markets:
+        make = partial(stress.large_markets, offer=offer)
+    made = [each for _ in repeats for each in make(random)]
     offered = (each for each in made if not not_offered(each.runs[0], offer))
     return sorted(offered, key=lambda each: vector_count(each.runs[0].market))
 

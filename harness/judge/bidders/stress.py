@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from paybid.harness.judge.bidders.runs import Run, Stretch, rho_for
 from paybid.harness.judge.cases import inputs
 from paybid.harness.judge.cases.inputs import ONE, millionths, top_bid
-from paybid.harness.judge.wire.protocol import Market, Ticks, Values
+from paybid.harness.judge.wire.protocol import Market, Offer, Ticks, Values
 
 SMALL = ((1, 1), (1, 2), (1, 10), (2, 1), (2, 2), (2, 4), (2, 10), (3, 2), (3, 5), (4, 3), (5, 2))
 """Pairs of a demand and a top bid."""
@@ -128,8 +128,13 @@ def budgets(random: Random) -> Iterator[Scenario]:
         yield _drained(random, market, rounds, rounds * demand * top // 6)
 
 
-def large_markets(random: Random) -> Iterator[Scenario]:
-    for demand, top in LARGE:
+def large_markets(random: Random, offer: Offer | None = None) -> Iterator[Scenario]:
+    """Cut down to the limits that the bidder declares, so that those are tried too."""
+    most_units, most_ticks = (offer.max_demand, offer.max_ticks) if offer else (None, None)
+    shapes = (
+        (min(units, most_units or units), min(top, most_ticks or top)) for units, top in LARGE
+    )
+    for demand, top in dict.fromkeys(shapes):
         market = _market(random, demand, top)
         stretches = _varied(random, market, 500, 100), _tempting(random, market, 200)
         yield _one("large", random, market, *stretches)

@@ -69,6 +69,22 @@ def test_right_bidders_pass_and_the_printed_one_fails_where_dags_differ(name):
     assert report.tally["passed"] >= 7 and not report.uncheckable and not report.not_chosen
 
 
+@pytest.mark.parametrize("limits", [(3, 20), (7, 3), (1, 37)])
+def test_the_limits_that_a_bidder_declares_are_tried(limits):
+    class OverbidsAtItsLimits(RIGHT["EpsilonGreedy"]):
+        max_demand, max_ticks = limits
+
+        def bid(self, values):
+            self.last = (self.top * ((self.demand, self.top) == limits),) * self.demand
+            return self.last
+
+        def observe(self, **feedback):
+            pass
+
+    failure = result_of(OverbidsAtItsLimits, "bidder-large").failure
+    assert failure and failure.runs[-1].market.demand == limits[0]
+
+
 def test_a_failure_is_shrunk_and_repeats():
     failure = result_of(FAULTY["KeepsOneUnitBack"], "bidder-budget", 10).failure
     (run,) = failure.runs
