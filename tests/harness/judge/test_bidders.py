@@ -156,7 +156,9 @@ def test_declared_limits_are_kept():
     class Small(FAULTY["HasEightUnits"]):
         max_demand, max_ticks = 2, 4
 
-    assert result_of(Small, "bidder-large").status == "not-checked"
+    result = result_of(Small, "bidder-large")
+    sizes = result.reach[0].sizes
+    assert (result.status, sizes["demand"], sizes["top bid"]) == ("passed", 2, 4)
 
 
 def test_the_conversation_fits_the_schema():
