@@ -183,7 +183,7 @@ class AdaptiveBandit(AdaptiveLearner):
         deviation = mp.sqrt(self.mean_square)
         return max(self.tracking, self.counting, key=lambda side: side.promise(deviation))
 
-    def law(self, values: Context) -> Distribution:
+    def mixed_strategy(self, values: Context) -> Distribution:
         t = self.rounds + 1
         bold = mp.sqrt(t) / (2 * (t + 1000))
         trust = [0] * len(WALKS) + [1] if self.turn() is self.counting else self.trust()

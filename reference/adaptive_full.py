@@ -67,9 +67,9 @@ class AdaptiveFull(AdaptiveLearner, ListedLearner):
             if self.earns(values, bid)
         }
 
-    def law(self, values: Context) -> Distribution:
+    def mixed_strategy(self, values: Context) -> Distribution:
         if self.hedges():
-            return super().law(values)
+            return super().mixed_strategy(values)
         return {self.respond(self.chances(), values): real(1)}
 
     def best_total(self, values: Context) -> Number:

@@ -41,7 +41,7 @@ class DagLearner(NaiveLearner):
         self._pushed[values] = len(self.past), pushing
         return pushing
 
-    def law(self, values: Context) -> Distribution:
+    def mixed_strategy(self, values: Context) -> Distribution:
         pushing = self.pushing(values)
         return {bid_of(path): path_chance(pushing.chances, path) for path in pushing.dag.paths()}
 

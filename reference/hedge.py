@@ -45,7 +45,7 @@ class ListedLearner(NaiveLearner):
         self._summed[values] = len(self.history), totals
         return totals
 
-    def law(self, values: Context) -> Distribution:
+    def mixed_strategy(self, values: Context) -> Distribution:
         return hedge(self.total_losses(values), self.rate())
 
     @abstractmethod

@@ -71,10 +71,12 @@ class NaiveLearner(Learner):
         """The distribution of the coming round's bid, to fifty digits."""
         with self.held():
             context = tuple(map(exact, self._check_context(values)))
-            return BidChances({self._zero_bid: real(1)} if self.stopped else self.law(context))
+            return BidChances(
+                {self._zero_bid: real(1)} if self.stopped else self.mixed_strategy(context)
+            )
 
     @abstractmethod
-    def law(self, values: Context) -> Distribution:
+    def mixed_strategy(self, values: Context) -> Distribution:
         """The distribution while the budget lasts."""
 
     @abstractmethod
@@ -91,9 +93,11 @@ class NaiveLearner(Learner):
         self.pace(sum(bid[:won]) * self.market.tick)
 
     def _probabilities(self, values: Values, bids: Sequence[Bid]) -> list[float]:
-        law = self.distribution(values)
-        return [float(law.get(bid, 0)) for bid in bids]
+        distribution = self.distribution(values)
+        return [float(distribution.get(bid, 0)) for bid in bids]
 
     def _sample(self, values: Values, count: int) -> list[Bid]:
-        law = self.distribution(values)
-        return self.random.choices(list(law), [float(chance) for chance in law.values()], k=count)
+        distribution = self.distribution(values)
+        return self.random.choices(
+            list(distribution), [float(chance) for chance in distribution.values()], k=count
+        )

@@ -26,9 +26,9 @@ def pairs_of(bid: Bid) -> Sequence[Hashable]:
     return list(enumerate(bid))
 
 
-def marginals(law: Distribution, parts: Parts, bid: Bid) -> list[Number]:
+def marginals(distribution: Distribution, parts: Parts, bid: Bid) -> list[Number]:
     """Eq. (15): for each part of `bid`, the chance of drawing a strategy that has it too."""
-    drawn = [(parts(other), chance) for other, chance in law.items()]
+    drawn = [(parts(other), chance) for other, chance in distribution.items()]
     return [
         sum((chance for others, chance in drawn if others[unit] == part), real(0))
         for unit, part in enumerate(parts(bid))
@@ -97,7 +97,10 @@ class BanditKnown(ListedLearner):
     def chances(self, bid: Bid) -> list[Number]:
         """Eq. (12), for each edge of `bid`."""
         by_context = [
-            [real(probability) * chance for chance in marginals(self.law(values), edges_of, bid)]
+            [
+                real(probability) * chance
+                for chance in marginals(self.mixed_strategy(values), edges_of, bid)
+            ]
             for values, probability in self.settings.contexts.items()
         ]
         return [sum(shares) for shares in zip(*by_context, strict=True)]
@@ -118,11 +121,11 @@ class BanditUnknownPrinted(ListedLearner):
         self.cover: Callable[[Context], Sequence[Bid]]
         self.cover = lambda values: path_cover(Dag(settings.market, values))
 
-    def law(self, values: Context) -> Distribution:
-        return mix(super().law(values), self.cover(values), self.settings.delta)
+    def mixed_strategy(self, values: Context) -> Distribution:
+        return mix(super().mixed_strategy(values), self.cover(values), self.settings.delta)
 
     def round_loss(self, values: Context, bid: Bid, feedback: Feedback) -> RoundLoss:
-        chances = marginals(self.law(values), edges_of, bid)
+        chances = marginals(self.mixed_strategy(values), edges_of, bid)
         gain = estimated(unit_weight(self, formulas.paced_gain), edges_of, bid, feedback, chances)
         return lambda context, other: -gain(context, other)
 
@@ -134,16 +137,16 @@ class BanditUnknown(ListedLearner):
         super().__init__(settings)
         self.playable_rounds: Counter[Hashable] = Counter()
 
-    def law(self, values: Context) -> Distribution:
+    def mixed_strategy(self, values: Context) -> Distribution:
         demand = self.market.demand
         explored = [
             (ticks,) * (unit + 1) + (0,) * (demand - unit - 1)
             for unit, ticks in playable_pairs(self.market, values)
         ]
-        return mix(super().law(values), explored, self.settings.delta)
+        return mix(super().mixed_strategy(values), explored, self.settings.delta)
 
     def round_loss(self, values: Context, bid: Bid, feedback: Feedback) -> RoundLoss:
-        in_context = marginals(self.law(values), pairs_of, bid)
+        in_context = marginals(self.mixed_strategy(values), pairs_of, bid)
         chances = [
             # A pair that was played is playable in this round too.
             formulas.repaired_chance(chance, self.playable_rounds[pair] + 1, self.rounds + 1)

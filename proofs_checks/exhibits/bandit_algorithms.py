@@ -43,7 +43,7 @@ class Listing(ABC):
         chances = self.chances(dag)
         return {bid_of(path): path_chance(chances, path) for path in dag.paths()}
 
-    def law(self, values: Context) -> Distribution:
+    def mixed_strategy(self, values: Context) -> Distribution:
         cover = path_cover(Dag(self.market, values))
         return mix(self.hedge_part(values), cover, self.settings.delta)
 

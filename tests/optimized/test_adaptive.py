@@ -1,4 +1,4 @@
-"""The adaptive learners: their twins' law, their safety, and that they learn."""
+"""The adaptive learners: their twins' distribution, their safety, and that they learn."""
 
 import math
 from collections import Counter
@@ -38,10 +38,10 @@ def twins(market, algorithm, **options):
     return [each.make_learner(market, algorithm, **options) for each in (optimized, reference)]
 
 
-def assert_same_law(fast, naive, values):
+def assert_same_distribution(fast, naive, values):
     bids = all_bids(fast.market)
-    due = naive.probabilities(values, bids)
-    assert fast.probabilities(values, bids) == pytest.approx(due, abs=TOLERANCE)
+    expected = naive.probabilities(values, bids)
+    assert fast.probabilities(values, bids) == pytest.approx(expected, abs=TOLERANCE)
     assert fast.dual == pytest.approx(float(naive.dual), abs=TOLERANCE)
     assert fast.remaining == naive.remaining
     advice, expected = fast.advise(values), naive.advise(values)
@@ -50,7 +50,7 @@ def assert_same_law(fast, naive, values):
 
 
 @each_learner
-def test_any_recorded_bids_give_the_twins_law(algorithm):
+def test_any_recorded_bids_give_the_twins_distribution(algorithm):
     @settings(max_examples=60, deadline=None, derandomize=True)
     @given(cases.runs([algorithm], max_rounds=6))
     def check(run):
@@ -60,7 +60,7 @@ def test_any_recorded_bids_give_the_twins_law(algorithm):
             for learner in fast, naive:
                 learner.record(each.values, bid, **feedback(learner, bid, each.competing))
         for values, _ in run.contexts:
-            assert_same_law(fast, naive, values)
+            assert_same_distribution(fast, naive, values)
 
     check()
 
@@ -75,7 +75,7 @@ def test_rounding_does_not_build_up_over_a_run_and_past_its_horizon(algorithm, a
         competing = random.choices(range(4), k=3)
         bid = play(fast, values, competing)
         naive.record(values, bid, **feedback(naive, bid, competing))
-        assert_same_law(fast, naive, values)
+        assert_same_distribution(fast, naive, values)
 
 
 @each_learner
@@ -86,20 +86,20 @@ def test_late_rounds_follow_the_twins_schedules(algorithm, rounds):
         learner.rounds = rounds
         for bid in (3, 1), (2, 2), (1, 0):
             learner.record([0.9, 0.6], bid, **feedback(learner, bid, [1, 2]))
-    assert_same_law(fast, naive, [0.8, 0.3])
+    assert_same_distribution(fast, naive, [0.8, 0.3])
 
 
 @each_learner
-def test_draws_follow_the_twins_law(algorithm):
+def test_draws_follow_the_twins_distribution(algorithm):
     values, draws = [0.8, 0.5, 0.2], 20_000
     fast, naive = twins(Market(3, 3, 0.25, alpha=0), algorithm, seed=0)
     for learner in fast, naive:
         learner.record(values, (2, 2, 2), **feedback(learner, (2, 2, 2), [1, 2, 3]))
-    counts, law = Counter(fast.sample(values, draws)), naive.distribution(values)
-    assert set(counts) <= set(law)
+    counts, distribution = Counter(fast.sample(values, draws)), naive.distribution(values)
+    assert set(counts) <= set(distribution)
     # Hoeffding's inequality: a right sampler fails with a chance below 10⁻⁶.
-    slack = math.sqrt(math.log(2 * len(law) * 1e6) / (2 * draws))
-    for bid, chance in law.items():
+    slack = math.sqrt(math.log(2 * len(distribution) * 1e6) / (2 * draws))
+    for bid, chance in distribution.items():
         assert counts[bid] / draws == pytest.approx(float(chance), abs=slack)
 
 

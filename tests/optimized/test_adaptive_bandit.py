@@ -10,7 +10,7 @@ from paybid.experiments import simulate
 from paybid.experiments.playing import play as play_all
 from paybid.reference.auction import all_bids
 from paybid.spec import Market
-from tests.optimized.test_adaptive import assert_same_law, feedback, play, twins
+from tests.optimized.test_adaptive import assert_same_distribution, feedback, play, twins
 
 NAME = "adaptive-bandit"
 VERSION_1 = Path(__file__).parents[1] / "fixtures" / "learners-1"
@@ -42,7 +42,7 @@ def test_the_twins_agree_on_a_grid_with_gaps_and_several_windows():
             learner.record([0.85], (ticks,), **outcome)
         if count % 9 == 0:
             for value in 0.5, 1:
-                assert_same_law(fast, naive, [value])
+                assert_same_distribution(fast, naive, [value])
     assert len(naive.counts()[0].tried) > 16
 
 
@@ -54,7 +54,7 @@ def test_the_twins_give_the_same_turns_in_a_trial():
         competing = [2 + 3 * (t // 5 % 2)] * 2
         bid = play(fast, [1, 0.8], competing)
         naive.record([1, 0.8], bid, **feedback(naive, bid, competing))
-        assert_same_law(fast, naive, [1, 0.8])
+        assert_same_distribution(fast, naive, [1, 0.8])
         turns.add(naive.turn())
     assert turns == {None, naive.tracking, naive.counting}
 

@@ -13,7 +13,7 @@ from paybid.optimized import forecasting
 from paybid.reference.forecasting import forecast
 from paybid.spec import Budget, Market, TooLarge
 from paybid.spec.rates import log_bid_vectors
-from tests.optimized.test_adaptive import TOLERANCE, assert_same_law, play, twins
+from tests.optimized.test_adaptive import TOLERANCE, assert_same_distribution, play, twins
 
 NAME = "adaptive-full"
 
@@ -128,7 +128,7 @@ def test_the_twin_falls_back_on_the_same_hedge_in_the_same_rounds(alpha, budget)
         learner.regret = 5.0
     for _ in range(20):
         hedged.append(naive.hedges())
-        assert_same_law(fast, naive, values)
+        assert_same_distribution(fast, naive, values)
         competing = [punishing_price(fast, values)] * 2
         naive.record(values, play(fast, values, competing), competing=competing)
         assert fast.regret == pytest.approx(float(naive.regret), abs=TOLERANCE)
@@ -141,7 +141,7 @@ def test_hedge_keeps_within_the_values_and_what_is_left(alpha):
     for learner in fast, naive:
         learner.record([1, 1, 1], (3, 3, 2), competing=[1, 2])
         learner.regret = 100.0
-    assert_same_law(fast, naive, [0.8, 0.6, 0.3])
+    assert_same_distribution(fast, naive, [0.8, 0.6, 0.3])
     drawn = set(fast.sample([0.8, 0.6, 0.3], 2000))
     assert len(drawn) > 3 and drawn == set(naive.distribution([0.8, 0.6, 0.3]))
 

@@ -39,8 +39,8 @@ def test_counts(edges):
 @pytest.mark.parametrize("slope", [0, 1, 100], ids=["level", "binding", "underflowing"])
 def test_total_mass(edges, slope):
     logits = np.random.default_rng(0).normal(size=(12, 41)) + slope * np.arange(41)
-    due = log_mass(edges, edges.weights(logits))
-    assert pair_hedge.log_mass(logits, CAPS) == pytest.approx(due, rel=PRINTED_DIGITS)
+    expected = log_mass(edges, edges.weights(logits))
+    assert pair_hedge.log_mass(logits, CAPS) == pytest.approx(expected, rel=PRINTED_DIGITS)
 
 
 @pytest.mark.parametrize("ring", [LINEAR, LOG], ids=["linear", "log"])

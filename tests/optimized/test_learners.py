@@ -43,7 +43,7 @@ def play(fast, naive, rounds):
         naive.record(values, bid, **feedback)
 
 
-def assert_same_law(fast, naive, tolerance):
+def assert_same_distribution(fast, naive, tolerance):
     for values, _ in CONTEXTS:
         chances = fast.probabilities(values, BIDS)
         assert chances == pytest.approx(naive.probabilities(values, BIDS), abs=tolerance, rel=0)
@@ -57,7 +57,7 @@ def test_any_rate(algorithm, eta, budget):
     fast, naive = twins(algorithm, eta=eta, decay="none", budget=budget)
     play(fast, naive, 25)
     # Logits reach about 100·η, and are rounded at that size.
-    assert_same_law(fast, naive, 1e-12 + 1e-13 * eta)
+    assert_same_distribution(fast, naive, 1e-12 + 1e-13 * eta)
 
 
 @pytest.mark.parametrize("algorithm", ["bandit-unknown", "bandit-unknown-printed"])
@@ -65,12 +65,12 @@ def test_importance_weights_of_1e12_from_rare_exploration(algorithm):
     fast, naive = twins(algorithm, eta=50, decay="none", delta=1e-12)
     values, largest = CONTEXTS[0][0], 0
     for allocation in (0, 2, 1, 3):
-        law = naive.distribution(values)
-        bid = min(law, key=law.get)
+        distribution = naive.distribution(values)
+        bid = min(distribution, key=distribution.get)
         largest = max(largest, 1 / fast.divisors(values, bid).min())
         for learner in (fast, naive):
             learner.record(values, bid, allocation=allocation)
-        assert_same_law(fast, naive, 1e-12)
+        assert_same_distribution(fast, naive, 1e-12)
     assert largest > 1e12
 
 
@@ -82,7 +82,7 @@ def test_one_unlikely_bid_recorded_again_and_again():
         divisors.append(fast.divisors(values, bid).min())
         for learner in (fast, naive):
             learner.record(values, bid, allocation=2)
-        assert_same_law(fast, naive, 1e-12)
+        assert_same_distribution(fast, naive, 1e-12)
     assert divisors[-1] == 0
 
 
@@ -102,13 +102,13 @@ def test_marginals(algorithm, budget):
     fast, naive = twins(algorithm, eta=0.1, budget=budget)
     play(fast, naive, 10)
     values, _ = CONTEXTS[0]
-    law = naive.distribution(values)
+    distribution = naive.distribution(values)
     for bid in BIDS:
         if hasattr(fast, "edge_marginals"):
             parts, chances = learners.edges_of, fast.edge_marginals(values, bid)
         else:
             parts, chances = learners.pairs_of, fast.marginals(values)[range(4), bid]
-        expected = [float(chance) for chance in learners.marginals(law, parts, bid)]
+        expected = [float(chance) for chance in learners.marginals(distribution, parts, bid)]
         assert chances == pytest.approx(expected, abs=1e-13, rel=0)
 
 
@@ -156,7 +156,7 @@ def test_a_rival_beyond_any_machine_integer():
     fast, naive = twins("full")
     for learner in (fast, naive):
         learner.record([1] * 4, [4] * 4, competing=[10**400, 10**30, 2])
-    assert_same_law(fast, naive, 1e-13)
+    assert_same_distribution(fast, naive, 1e-13)
 
 
 @pytest.mark.parametrize("algorithm", ["full", "bandit-unknown"])

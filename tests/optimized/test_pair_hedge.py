@@ -24,7 +24,7 @@ UNITS, TICKS = np.indices((4, 9))
 NOISE = np.random.default_rng(0).normal(size=(4, 9))
 DRAWS = 20_000
 
-# Each is flat along many strategies, so that the law stays spread out however large the scale.
+# Each is flat along many strategies, so that the chances stay spread out at any scale.
 LOGITS = {
     "plain floats": NOISE,
     "the chain mostly overbids": NOISE + 2 * TICKS,
@@ -45,7 +45,7 @@ def exponents(logits):
     }
 
 
-def law(logits):
+def distribution(logits):
     chances = hedge({bid: -exponent for bid, exponent in exponents(logits).items()}, 1)
     return np.array([float(chances.get(bid, 0)) for bid in BIDS])
 
@@ -78,20 +78,20 @@ def test_the_regimes_are_what_their_names_say():
 @each_regime
 def test_probabilities(logits):
     chances = pair_hedge.probabilities(logits, CAPS, np.array(BIDS))
-    assert chances == pytest.approx(law(logits), abs=tolerance(logits), rel=0)
+    assert chances == pytest.approx(distribution(logits), abs=tolerance(logits), rel=0)
     assert chances.sum() == pytest.approx(1, abs=1e-13)
 
 
 def test_a_bid_that_cannot_be_played_does_not_set_the_scale():
     logits = np.where(CAPS[1:, None] >= TICKS * (UNITS + 1), NOISE, 1e18)
     chances = pair_hedge.probabilities(logits, CAPS, np.array(BIDS))
-    assert chances == pytest.approx(law(NOISE), abs=tolerance(NOISE), rel=0)
+    assert chances == pytest.approx(distribution(NOISE), abs=tolerance(NOISE), rel=0)
 
 
 @each_regime
 def test_marginals_and_mass(logits):
     expected = np.zeros(logits.shape)
-    for bid, chance in zip(BIDS, law(logits), strict=True):
+    for bid, chance in zip(BIDS, distribution(logits), strict=True):
         expected[range(4), bid] += chance
     marginals, log_mass = pair_hedge.marginals(logits, CAPS)
     assert marginals == pytest.approx(expected, abs=tolerance(logits), rel=0)
@@ -108,7 +108,7 @@ def test_draws(logits, spare):
     uniforms = np.random.default_rng(1).random((DRAWS, 1 + spare, 4))
     drawn = Counter(tuple(draw(logits, rows, 1)[0]) for rows in uniforms)
     counts = np.array([drawn[bid] for bid in BIDS])
-    low, high = binom.interval(1 - 1e-6 / len(BIDS), DRAWS, law(logits))
+    low, high = binom.interval(1 - 1e-6 / len(BIDS), DRAWS, distribution(logits))
     assert counts.sum() == DRAWS
     assert ((low <= counts) & (counts <= high)).all()
 
@@ -122,8 +122,8 @@ def test_the_ends_of_the_unit_interval_draw_strategies(logits, uniform):
 
 @each_regime
 def test_each_likely_strategy_is_drawn_from_the_middle_of_its_intervals(logits):
-    """A walk inverts the law of each unit's bid, given the earlier ones, highest bid first."""
-    chances, bids = law(logits), np.array(BIDS)
+    """A walk inverts each unit's distribution, given the earlier ones, highest bid first."""
+    chances, bids = distribution(logits), np.array(BIDS)
     for bid in bids[chances > 1e-4]:
         uniforms, reached = [], chances
         for unit, ticks in enumerate(bid):
@@ -137,11 +137,11 @@ def test_each_likely_strategy_is_drawn_from_the_middle_of_its_intervals(logits):
 @pytest.mark.parametrize("spare", [1, 30])
 def test_spare_walks_never_leave_an_overbid(logits, spare):
     uniforms = np.random.default_rng(2).random((30 + spare, 4))
-    chances = dict(zip(BIDS, law(logits), strict=True))
+    chances = dict(zip(BIDS, distribution(logits), strict=True))
     assert all(chances[tuple(bid)] > 0 for bid in draw(logits, uniforms, 30))
 
 
 @pytest.mark.parametrize(("demand", "top_bid"), [(1, 1), (4, 8), (100, 300)])
 def test_the_least_sure_mass_grows_with_the_number_of_paths(demand, top_bid):
-    due = math.comb(demand + top_bid, demand) * 1e-260
-    assert least_sure_mass(demand, top_bid) == pytest.approx(due, rel=1e-11, abs=0)  # By lgamma.
+    expected = math.comb(demand + top_bid, demand) * 1e-260  # The code takes it by lgamma.
+    assert least_sure_mass(demand, top_bid) == pytest.approx(expected, rel=1e-11, abs=0)

@@ -29,11 +29,11 @@ def some_contexts(market, random):
 
 def twins(algorithm, market, contexts, budget=None, eta=0.3):
     shares = range(1, len(contexts) + 1)
-    law = [
+    contexts = [
         (values, Fraction(share, sum(shares)))
         for values, share in zip(contexts, shares, strict=True)
     ]
-    options = {"eta": eta, "delta": 0.3, "contexts": law}
+    options = {"eta": eta, "delta": 0.3, "contexts": contexts}
     taken = {name: options[name] for name in options.keys() & ALGORITHMS[algorithm].options}
     return [
         side.make_learner(market, algorithm, budget=budget, seed=0, **taken)
@@ -55,7 +55,7 @@ def play_round(fast, naive, values, random):
 @pytest.mark.parametrize(
     "budget", [None, Budget(0.15, 12), Budget(0.5, 4)], ids=["free", "paced", "short"]
 )
-def test_same_law_and_account(algorithm, demand, top_bid, budget):
+def test_same_distribution_and_account(algorithm, demand, top_bid, budget):
     random = Random(f"{algorithm} {demand} {budget}")
     alpha, ties = random.choice([0, 0.3, 0.7]), random.choice(["win", "lose"])
     market = Market(demand, demand + 1, Fraction(1, top_bid), alpha, ties)
@@ -65,13 +65,13 @@ def test_same_law_and_account(algorithm, demand, top_bid, budget):
         play_round(fast, naive, values, random)
         assert (fast.remaining, fast.stopped) == (naive.remaining, naive.stopped)
         assert fast.dual == pytest.approx(float(naive.dual), abs=TOLERANCE)
-        due = naive.probabilities(values, bids)
-        assert fast.probabilities(values, bids) == pytest.approx(due, abs=TOLERANCE)
+        expected = naive.probabilities(values, bids)
+        assert fast.probabilities(values, bids) == pytest.approx(expected, abs=TOLERANCE)
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 @pytest.mark.parametrize("values", [[1, 0.4, 0], [0.9, 0.7, 0.7]], ids=["steep", "flat"])
-def test_draws_follow_the_law(algorithm, values):
+def test_draws_follow_the_distribution(algorithm, values):
     """Statistical, on fixed seeds: right samplers would fail one time in a million."""
     random = Random(0)
     fast, naive = twins(algorithm, Market(3, 3, "1/3", 0.2), [values])
@@ -99,10 +99,12 @@ def test_each_edge_as_the_only_one_stored_for_its_node(algorithm, in_logarithms,
             fast._least_sure = math.inf
         for learner in fast, naive:
             learner.record(values, played, allocation=2)
-        due = naive.probabilities(values, bids)
-        assert fast.probabilities(values, bids) == pytest.approx(due, abs=TOLERANCE)
-        due = learners.marginals(naive.distribution(values), learners.edges_of, played)
-        assert fast.edge_marginals(values, played) == pytest.approx(np.float64(due), rel=TOLERANCE)
+        expected = naive.probabilities(values, bids)
+        assert fast.probabilities(values, bids) == pytest.approx(expected, abs=TOLERANCE)
+        expected = learners.marginals(naive.distribution(values), learners.edges_of, played)
+        assert fast.edge_marginals(values, played) == pytest.approx(
+            np.float64(expected), rel=TOLERANCE
+        )
 
 
 @pytest.mark.parametrize("uniform", [0.0, 1 - 2**-53])

@@ -66,12 +66,13 @@ def test_saved_files_still_open(version, algorithm):
     """The files are `midway` as each version saved it. Never write them again."""
     folder = FIXTURES / f"learners-{version}"
     learner = load_learner(folder / f"{algorithm}.json")
-    due = json.loads((folder / "expected.json").read_text())[algorithm]
-    assert (learner.rounds, str(learner.remaining)) == (20, due["remaining"])
+    expected = json.loads((folder / "expected.json").read_text())[algorithm]
+    assert (learner.rounds, str(learner.remaining)) == (20, expected["remaining"])
     close_round(learner, [1, 2, 3])
     values = CONTEXTS[0][0]
     chances = learner.probabilities(values, reference.strategies(MARKET, values))
-    assert chances == pytest.approx(due["probabilities"], abs=1e-12)  # `exp` may differ by an ulp.
+    # `exp` may differ by an ulp.
+    assert chances == pytest.approx(expected["probabilities"], abs=1e-12)
 
 
 def test_a_fresh_learner_without_seed_or_budget(tmp_path):

@@ -74,7 +74,7 @@ class Bent(ListedLearner):
 class PlainExp(Bent):
     """Where every weight underflows, it falls back on the uniform distribution."""
 
-    def law(self, values: Context) -> Distribution:
+    def mixed_strategy(self, values: Context) -> Distribution:
         losses = self.total_losses(values)
         weights = {bid: math.exp(-self.rate() * loss) for bid, loss in losses.items()}
         total = sum(weights.values())
@@ -83,7 +83,7 @@ class PlainExp(Bent):
 
 class ChanceInOneContext(Bent):
     def chances(self, bid: Bid) -> list[Number]:
-        return marginals(self.law(self.seen), edges_of, bid)
+        return marginals(self.mixed_strategy(self.seen), edges_of, bid)
 
 
 class AlwaysPlayable(Bent):

@@ -95,7 +95,7 @@ def mended_listings_play_the_mixture(case: tuple[Run, list[bool]]) -> None:
         for listing in listings:
             listing.begin(explores)
             for values in contexts:
-                plays, expected = listing.law(values), learner.distribution(values)
+                plays, expected = listing.mixed_strategy(values), learner.distribution(values)
                 assert all(abs(plays[bid] - expected[bid]) <= ROUNDING for bid in expected), (
                     plays,
                     expected,
