@@ -169,6 +169,7 @@ def _extremes(algorithm: Algorithm, deep: bool) -> Iterator[Load]:
         yield Load(3, 10, rounds=5, rivals=PAST_16_BITS)
     if algorithm.knows_contexts:
         yield Load(2, 3, rounds=2, contexts=1100)
+        yield Load(19, 3, rounds=300)
     else:
         many = 1100 if bandit(algorithm) else 4101
         yield Load(2, 10, contexts=PAST_16_BITS if deep else many, asked=4101 if deep else 1100)
