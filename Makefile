@@ -24,7 +24,7 @@ test: $(INSTALLED)
 test-deep: $(INSTALLED)
 	PAYBID_DEEP=1 $(BIN)/pytest -q -n auto tests/test_checks.py
 
-# The tests that `test` leaves out. They need Node.js, Chromium and git.
+# The tests that `test` leaves out: slow ones, and those that need Node.js, Chromium and git.
 test-all: .venv/external
 	$(BIN)/pytest -q -n auto -m external
 

@@ -45,7 +45,7 @@ def command(
         bool, Option("-x", "--exit-first", help="Stop at the first failure.")
     ] = False,
     deep: Annotated[
-        bool, Option("--deep", help="Try more and larger cases, for about five minutes.")
+        bool, Option("--deep", help="Try more and larger cases, for some minutes.")
     ] = False,
     quick: Annotated[
         bool, Option("--quick", help="Leave out the cases at production size.")

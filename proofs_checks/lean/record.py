@@ -84,7 +84,7 @@ def with_index(page: str, record: Record) -> str:
 def main() -> None:
     record, page = write_record(), FOLDER.parents[1] / "docs/proofs.md"
     page.write_text(with_index(page.read_text("utf-8"), record), "utf-8")
-    print(f"Recorded {len(record.theorems)} theorems.")
+    print(f"Recorded {len({each.name for each in record.theorems})} theorems.")
 
 
 if __name__ == "__main__":

@@ -31,12 +31,20 @@ TELLING = {
     "another-cover": "*-printed-first-round,*-printed-law,*-printed-sampler,*-printed-budget-stop",
     "undeclared-cover": "*-printed-first-round,*-printed-restart,*-printed-budget-scale",
     "noisy": "clear,best,*-first-round,*-extreme",
+    "samples-alone": "*-first-round,full-law,full-budget-stop",
+    "enumeration": "clear,count,best,*-law",
 }
 
 
 @pytest.mark.parametrize("name", RIGHT)
 def test_a_right_program_passes(name):
     assert_passes(run(RIGHT[name], 0, select(TELLING.get(name, ())), "quick", 300))
+
+
+@pytest.mark.external
+@pytest.mark.parametrize("name", ["samples-alone", "enumeration"])
+def test_a_slow_right_program_passes_every_check(name):
+    assert_passes(run(RIGHT[name], 0, select(()), "quick", 300))
 
 
 @pytest.mark.external
