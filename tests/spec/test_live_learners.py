@@ -2,7 +2,6 @@
 
 import copy
 import pickle
-import random
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -111,16 +110,20 @@ def test_threads_that_read_one_learner_get_its_own_answers(algorithm):
     learner = after_one_round(optimized, algorithm)
     expected = {values: learner.probabilities(values, BIDS[:2]) for values in (VALUES, OTHER)}
 
-    def switch_often(frame, event, argument):
-        time.sleep(2e-4 * (random.random() < 0.15))
-        return switch_often
+    def give_way(frame, event, argument):
+        time.sleep(1e-4)
+        return give_way
 
-    def wrong_answers(values):
-        sys.settrace(switch_often)
-        return sum(learner.probabilities(values, BIDS[:2]) != expected[values] for _ in range(15))
+    def ask_slowly():
+        sys.settrace(give_way)  # The other thread runs between any two lines of this one.
+        return learner.probabilities(VALUES, BIDS[:2])
 
-    with ThreadPoolExecutor(2) as threads:
-        assert list(threads.map(wrong_answers, expected)) == [0, 0]
+    with ThreadPoolExecutor(1) as thread:
+        slow = thread.submit(ask_slowly)
+        while not slow.done():
+            assert learner.probabilities(OTHER, BIDS[:2]) == expected[OTHER]
+            time.sleep(1e-5)
+    assert slow.result() == expected[VALUES]
 
 
 @both
