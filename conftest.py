@@ -17,7 +17,7 @@ def sources(folder, patterns):
 def pytest_configure():
     setup = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]
     patterns = ["*.py", *setup["package-data"]["*"]]
-    for package in setup["packages"]:
+    for package in sorted(set(setup["packages"]) - {"paybid.docs"}):
         _, top, *inner = package.split(".")
         found = find_spec("paybid") and find_spec(f"paybid.{top}")
         ours = sources(ROOT.joinpath(top, *inner), patterns)

@@ -21,6 +21,10 @@ USERS_BIDDER = """\
 from paybid.reference import count_strategies, make_learner
 HELLO = {"algorithms": ["full"], "budget": False, "max_demand": 2, "max_ticks": 3}
 """
+REPORTS_FILES = """\
+from paybid.harness.pages import paper
+print(paper.REPAIR, *paper.SCRIPTS, sep="\\n")
+"""
 
 
 def run(*command, cwd):
@@ -41,7 +45,15 @@ def test_every_package_is_listed_for_the_wheel():
         for folder in SETUP["package-dir"].values()
         for path in (ROOT / folder).rglob("__init__.py")
     }
-    assert found == set(SETUP["packages"])
+    assert found == set(SETUP["packages"]) - {"paybid.docs"}
+
+
+def test_no_shipped_file_is_a_symbolic_link():
+    """On Windows, git writes a link as a text file that holds the target's name."""
+    files = (
+        path for folder in SETUP["package-dir"].values() for path in (ROOT / folder).rglob("*")
+    )
+    assert [path for path in files if path.is_symlink() and ".lake" not in path.parts] == []
 
 
 def copy_of_the_tree(folder):
@@ -61,15 +73,22 @@ def test_pytest_stops_if_the_install_is_not_the_tree(tmp_path):
 
 
 @pytest.mark.external
-def test_the_sdist_has_all_that_its_tests_need(tmp_path):
+def test_the_sdist_has_all_that_its_tests_and_its_wheel_need(tmp_path):
     tree = copy_of_the_tree(tmp_path)
-    run(sys.executable, "-m", "build", "--sdist", cwd=tree)
+    run(sys.executable, "-m", "build", cwd=tree)
     [archive] = tree.glob("dist/*.tar.gz")
     shutil.unpack_archive(archive, tmp_path)
     [unpacked] = tmp_path.glob("paybid-*")
     run(sys.executable, "-m", "pytest", "--collect-only", cwd=unpacked)
     needed = [path for name in ("tests", "docs") for path in (tree / name).rglob("*.*")]
     assert [path for path in needed if not (unpacked / path.relative_to(tree)).exists()] == []
+
+    [wheel] = tree.glob("dist/*.whl")
+    shutil.unpack_archive(wheel, tmp_path / "wheel", "zip")
+    (tmp_path / "wheel/paybid/__init__.py").touch()  # Or the installed paybid is merged with it.
+    shown = run(sys.executable, "-c", REPORTS_FILES, cwd=tmp_path / "wheel").splitlines()
+    assert shown and all(Path(file).is_relative_to(tmp_path / "wheel") for file in shown)
+    assert all(Path(file).is_file() for file in shown)
 
 
 @pytest.mark.external

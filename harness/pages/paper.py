@@ -19,9 +19,9 @@ from paybid.proofs_checks.pages import ERRATUM_KINDS, KINDS, VERDICTS
 from paybid.spec.statements import errata, errata_on
 
 FAILED = "Its checks did not come out as recorded, in this run."
-# bidder.js and repair.md are links into docs/, so that each is written once. A wheel has copies.
-SCRIPTS = ("bidder.js", "navigation.js", "display.js", "playground.js", "bias.js")
-REPAIR = "repair.md"
+DOCS = FOLDER.resolve().parents[1] / "docs"  # Beside `harness`, in a clone and in a wheel alike.
+REPAIR, BIDDER = DOCS / "repair.md", DOCS / "examples/bidder.js"
+SCRIPTS = [BIDDER, *(FOLDER / f"{n}.js" for n in ("navigation", "display", "playground", "bias"))]
 
 
 def _main_results(rows: Mapping[str, Row]) -> Iterator[Row]:
@@ -59,7 +59,7 @@ class PaperPage:
         by_id = {row.statement.id: row for row in rows}
         verdicts = {name: row.verdict for name, row in by_id.items()}
         evidence = [item for row in rows for item in row.evidence]
-        script = "\n".join((FOLDER / name).read_text("utf-8") for name in SCRIPTS)
+        script = "\n".join(file.read_text("utf-8") for file in SCRIPTS)
         return render(
             "paper.html",
             rows=rows,
@@ -82,7 +82,7 @@ class PaperPage:
             plots=self.plots,
             regret_panel=figures.opening_regret(),
             drawing=dependencies.draw(verdicts),
-            repair=prose.from_markdown((FOLDER / REPAIR).read_text("utf-8")),
+            repair=prose.from_markdown(REPAIR.read_text("utf-8")),
             all_symbols=notation.SYMBOLS,
             relations=relations,
             script=Markup(script),

@@ -12,7 +12,7 @@ from paybid.harness.judge.wire.programs import Command
 from paybid.harness.judge.wire.session import Session
 from paybid.harness.lessons.blocks import show
 from paybid.harness.lessons.instance import Choices, read
-from paybid.harness.pages.rendering import FOLDER
+from paybid.harness.pages.paper import BIDDER
 from paybid.proofs_checks.instances.bandit_runs import given_rates
 from paybid.proofs_checks.instances.estimates import edge_moments
 from paybid.proofs_checks.instances.games import KNOWN, PRINTED, REPAIRED
@@ -51,7 +51,7 @@ Object.assign(answers, {
 
 
 def test_the_judge_passes_the_playgrounds_naive_hedge(tmp_path):
-    (tmp_path / "naive.js").write_text((FOLDER / "bidder.js").read_text("utf-8") + NAIVE)
+    (tmp_path / "naive.js").write_text(BIDDER.read_text("utf-8") + NAIVE)
     with Session(Command(["node", str(tmp_path / "naive.js")]), timeout=300) as session:
         report = judge(session, stop_at_first=True, depth="quick")
     assert report.exit_status == 0 and report.tally["passed"] > 3

@@ -13,7 +13,6 @@ from paybid.harness.lessons import catalog, notation
 from paybid.harness.lessons.blocks import Finding
 from paybid.harness.lessons.relations import foundations
 from paybid.harness.pages import dependencies, figures, mathml, paper, prose
-from paybid.harness.pages.rendering import FOLDER
 from paybid.proofs_checks.checks.bandits.linear_regret import printed_expected_regret_is_linear
 from paybid.proofs_checks.instances.games import regret_bound
 from paybid.proofs_checks.lean.record import read_record
@@ -66,7 +65,7 @@ def test_the_report_holds_every_statement_erratum_lesson_and_figure(paper_page):
     lessons = (f"lesson-{lesson.id}" for lesson in catalog.LESSONS)
     assert {*statements(), *(f"erratum-{n}" for n in errata()), *lessons} <= set(page.all("id"))
     assert sum(name.startswith("plot-") for name in page.all("id")) == 8
-    in_the_proof = (FOLDER / "repair.md").read_text("utf-8").count("```math")
+    in_the_proof = paper.REPAIR.read_text("utf-8").count("```math")
     assert in_the_proof > 10 and "The proof" in page.text
     in_the_ledger = sum(bool(each.formula) for each in statements().values())
     assert page.all("class").count("formula scrolls") == in_the_proof + in_the_ledger
