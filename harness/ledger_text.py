@@ -146,16 +146,22 @@ def print_failures(console: Console, ledger: Sequence[Row], options: str) -> Non
             report(f"{row.statement.id}: {row.misfit}", row.statement.says, row.statement.id)
 
 
+def distinct_evidence(ledger: Sequence[Row]) -> tuple[list[Evidence], list[Evidence]]:
+    """The checks that ran, and the Lean theorems. One of each may have the same name."""
+    found = {(item.check, item.formal): item for row in ledger for item in row.evidence}.values()
+    return [item for item in found if not item.formal], [item for item in found if item.formal]
+
+
 def print_summary(console: Console, ledger: Sequence[Row]) -> None:
     for title, rows in _by_author(ledger).items():
         verdicts: Counter[str] = Counter(row.verdict for row in rows)
         tally = ", ".join(f"{verdicts[each]} {each}" for each in COLOURS if verdicts[each])
         console.print(f"{title}: {tally}.")
-    evidence = {item.check: item for row in ledger for item in row.evidence}.values()
-    ran = [item for item in evidence if not item.formal]
+    ran, recorded = distinct_evidence(ledger)
     failed, chance = sum(bool(item.failure) for item in ran), ""
     if any(item.kind == "statistical" for item in ran):
         chance = f" Chance of a false alarm: at most {FALSE_ALARM_BUDGET:g}."
     console.print(f"Checks: {len(ran) - failed} passed, {failed} failed.{chance}")
-    if recorded := len(evidence) - len(ran):
-        console.print(f"Lean theorems: {recorded} on record, not rerun. To rerun them: make proofs")
+    if recorded:
+        rerun = "To rerun them: make proofs"
+        console.print(f"Lean theorems: {len(recorded)} on record, not rerun. {rerun}")

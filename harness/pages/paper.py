@@ -58,7 +58,7 @@ class PaperPage:
     def html(self, rows: Sequence[Row]) -> str:
         by_id = {row.statement.id: row for row in rows}
         verdicts = {name: row.verdict for name, row in by_id.items()}
-        evidence = [item for row in rows for item in row.evidence]
+        checks, theorems = ledger_text.distinct_evidence(rows)
         script = "\n".join(file.read_text("utf-8") for file in SCRIPTS)
         return render(
             "paper.html",
@@ -71,8 +71,8 @@ class PaperPage:
             kinds=KINDS,
             provers=ledger_text.PROVERS,
             strongest=partial(ledger_text.strongest, by_id=by_id),
-            checks=len({item.check for item in evidence if not item.formal}),
-            theorems=len({item.check for item in evidence if item.formal}),
+            checks=len(checks),
+            theorems=len(theorems),
             auction=auction.example_1(),
             errata=errata().values(),
             errata_on=errata_on,

@@ -51,6 +51,8 @@ def test_the_default_is_one_screen(verify, checks_pass, monkeypatch):
     assert "Theorem 3.4 Unknown contexts: regret T^(2/3) refuted Lean counterexample" in lines
     assert "Fails only with unknown contexts" in lines
     assert "Our restatements:" in out and "make proofs" in out
+    in_lean = {theorem.name for theorem in ledger.record.read_record().theorems}
+    assert f"Lean theorems: {len(in_lean)} on record" in out
 
 
 def test_the_json_names_each_prover_and_has_the_formal_statement(verify, checks_pass, tmp_path):
