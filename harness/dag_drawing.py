@@ -8,16 +8,18 @@ from matplotlib.collections import LineCollection
 
 from paybid.experiments.plotting import PALETTE
 from paybid.harness.lessons.blocks import show_node
-from paybid.reference.dag import Dag, Edge
+from paybid.reference.dag import SINK, Dag, Edge
 
 LIT, UNLIT_EDGE, UNLIT_NODE = PALETTE[0], "#bbbbbb", "#eeeeee"
 MOST_LABELLED = 14  # Nodes in a layer. With more, they are dots.
-MOST_EDGES = 20_000
+MOST_EDGES = 5000  # With more, the picture is one blot.
 
 
 def draw_dag(panel: Axes, dag: Dag, lit: Mapping[Edge, float]) -> None:
-    """A column for each unit, with the highest bid on top. `lit` colours edges, from 0 to 1."""
-    layers = [list(nodes) for _, nodes in groupby(dag.out, key=lambda node: node.layer)]
+    """A column for each unit, with the dearer bids on top. `lit` colours edges, from 0 to 1."""
+    # By the total before the last bid, so that the edges out of a node stay together.
+    nodes = sorted(dag.out, key=lambda node: (node == SINK, node.layer, node.total - node.bid))
+    layers = [list(layer) for _, layer in groupby(nodes, key=lambda node: node.layer)]
     tallest = max(map(len, layers))
     labelled = tallest <= MOST_LABELLED and len(layers) <= 6
     at = {

@@ -6,11 +6,21 @@ from itertools import cycle
 import numpy as np
 from matplotlib.axes import Axes
 
-from paybid.experiments.plotting import NEUTRAL, PALETTE
+from paybid.experiments.plotting import NEUTRAL, PALETTE, colours
+from paybid.harness.lessons import estimators
 from paybid.harness.lessons.instance import Instance
+from paybid.proofs_checks.instances.games import KNOWN, PRINTED, REPAIRED
 from paybid.reference.dag import SOURCE, Dag, Edge
 from paybid.spec import Bid
 from paybid.spec.numbers import Number
+
+NAMES = {
+    "full": "full information",
+    KNOWN: "known contexts",
+    PRINTED: "as printed",
+    REPAIRED: "the repair",
+}
+MOST_BARRED = 11  # Bids. With more, or with several units, each edge is a dot.
 
 
 def draw_edge_chances(panel: Axes, case: Instance, pushed: Sequence[Mapping[Edge, Number]]) -> None:
@@ -40,14 +50,26 @@ def draw_path_chances(
     panel.set(xlabel="round", ylabel="chance of the bid", ylim=(0, 1))
 
 
-def draw_estimates(
-    panel: Axes, case: Instance, series: Mapping[str, Sequence[Number]], colour: str
-) -> None:
-    """Bars for each strategy. The first series is the truth; estimates go from pale to dark."""
-    width = 0.8 / len(series)
-    for place, (label, heights) in enumerate(series.items()):
-        at = np.arange(len(heights)) + (place - (len(series) - 1) / 2) * width
-        face = (colour, place / (len(series) - 1)) if place else NEUTRAL
-        panel.bar(at, list(map(float, heights)), width, color=face, label=label)
-    panel.set_xticks(range(len(case.strategies)), list(map(case.priced, case.strategies)))
-    panel.set(xlabel="bid", ylim=(0, 1))
+def draw_estimates(panel: Axes, case: Instance, algorithm: str, rounds: Sequence[int]) -> None:
+    """Each edge's exact mean estimate beside the truth. The repair has one for each of `rounds`."""
+    edges = estimators.moments(case, estimators.fresh(case, algorithm)).values()
+    means = {"mean estimate": [edge.mean for edge in edges]}
+    if algorithm == REPAIRED:
+        means = {
+            f"mean in round {t}": list(estimators.repaired_means(case, t).values()) for t in rounds
+        }
+    weight, colour = "gain" if algorithm == PRINTED else "loss", colours([algorithm])[algorithm]
+    shades = [(colour, (place + 1) / len(means)) for place in range(len(means))]
+    truths = [float(edge.weight) for edge in edges]
+    if case.market.demand > 1 or len(edges) > MOST_BARRED:
+        panel.axline((0, 0), slope=1, color=NEUTRAL, ls="--", label="unbiased")
+        for (label, column), shade in zip(means.items(), shades, strict=True):
+            panel.plot(truths, list(map(float, column)), "o", color=shade, label=label)
+        panel.set(xlabel=f"true {weight} of an edge", ylabel="mean estimate")
+        return
+    series, width = {f"true {weight}": truths} | means, 0.8 / (len(means) + 1)
+    for place, (label, face) in enumerate(zip(series, [NEUTRAL, *shades], strict=True)):
+        at = np.arange(len(edges)) + (place - len(means) / 2) * width
+        panel.bar(at, list(map(float, series[label])), width, color=face, label=label)
+    panel.set_xticks(range(len(edges)), list(map(case.priced, case.strategies)))
+    panel.set(xlabel="bid", ylabel=f"{weight} of the bid", ylim=(0, 1))

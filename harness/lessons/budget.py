@@ -32,7 +32,7 @@ def stop_and_pace(case: Instance) -> Blocks:
     market, rho, demand = case.market, _rho(case), case.market.demand
     total = formulas.total_budget(rho, demand, ROUNDS)
     yield (
-        f"You may spend ρ × M = {show(rho * demand)} a round on average, so B = {show(total)} in "
+        f"You may spend ρ × M = {show(rho * demand)} a round on average, which is {show(total)} in "
         f"{ROUNDS} rounds. Two rules see to it. Stop: a round costs at most M = {demand}, so once "
         "less than that is left, bid 0 for good. Pace: Hedge counts each payment at α + λ in place "
         f"of α. After round t, λ moves by (paid − ρM) / (ρM√t), and is held between 0 and 1/ρ = "
@@ -70,7 +70,7 @@ def stop_and_pace(case: Instance) -> Blocks:
     yield Finding(
         f"No run spends more than {show(total)}. A round that starts with at least M left cannot "
         "end below 0, and every other round pays nothing. The stop alone keeps the budget. What λ "
-        "adds is that it is spent well (theorem-4.1).",
+        "adds is that it is spent well (theorem-4.1-constants).",
         sum(worst) <= total,
         f"The payments {show(worst)} add up to {show(sum(worst))}.",
     )
@@ -105,9 +105,9 @@ def without_the_margin(case: Instance) -> Blocks:
     regret = dual_regret(rho, 1, paid, printed_duals(rho, 1, paid, steps)[:-1])
     bound = printed_dual_bound(rho, 1, steps)
     yield Finding(
-        f"λ is a learner too, with a regret of its own (proposition-c.1). Pay 1 in {rounds} rounds "
-        f"at ρ = {show(rho)}, with tiny steps and one large step at the end. λ hardly moves, and "
-        f"its regret is {float(regret):.1f} where the paper's bound is about {float(bound):.1f}.",
+        f"λ is a learner too, with a regret of its own (proposition-c.1). At ρ = {show(rho)}, pay "
+        f"1 in each of {rounds} rounds, with tiny steps and one large last one. λ hardly moves, "
+        f"and its regret is {float(regret):.1f} where the paper's bound is {float(bound):.1f}.",
         regret > 10 * bound,
     )
 

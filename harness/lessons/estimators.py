@@ -162,7 +162,7 @@ def unknown_contexts(case: Instance) -> Blocks:
         for e, chance, short in zip(edges, having, expected, strict=True)
     )
     biased = sum(not agree([e.mean], [e.weight]) for e in edges)
-    verdict = f"{biased} of these {len(edges)} estimates are too low"
+    verdict = f"{biased} of these {len(edges)} estimates {'are' if biased > 1 else 'is'} too low"
     yield Finding.equal(
         f"Every mean is the gain times μ, so {verdict if biased else 'none of these is biased'}.",
         [e.mean for e in edges],
@@ -226,7 +226,7 @@ def repair(case: Instance) -> Blocks:
     yield Table(rows[pair] for pair in sorted(rows))
     yield Finding.equal(
         "The formula is right. So the estimate is not exactly unbiased, but its bias dies out, "
-        "where the paper's stays. `paybid explain theorem-3.4` runs both learners.",
+        "where the paper's stays. The lesson on theorem-3.4 runs both learners.",
         *([list(row.values())[column] for row in rows.values()] for column in (4, 5)),
     )
 

@@ -17,7 +17,7 @@ from paybid.reference.pushing import (
     path_sums,
     push,
 )
-from paybid.spec import Bid, Context, formulas
+from paybid.spec import Bid, Context, Learner, formulas
 from paybid.spec.numbers import Number
 
 
@@ -32,10 +32,18 @@ def listed_hedge(case: Instance, values: Context, rate: Number = 0) -> dict[Bid,
     return hedge({bid: total_loss(case, values, bid) for bid in bids}, rate or case.rate)
 
 
-def _factors(case: Instance, dag: Dag) -> ByEdge:
+def edge_factors(case: Instance, dag: Dag) -> ByEdge:
     return {
         edge: mp.exp(-case.rate * real(loss)) for edge, loss in dag.total_losses(case.books).items()
     }
+
+
+def fast_learner(case: Instance) -> Learner:
+    """After the instance's rounds, at its constant rate."""
+    learner = optimized.make_learner(case.market, "full", eta=float(case.rate), decay="none")
+    for book in case.books:
+        learner.record(case.values, [0] * case.market.demand, competing=book)
+    return learner
 
 
 def _walked(case: Instance, chances: ByEdge) -> list[Number]:
@@ -67,7 +75,7 @@ def weight_pushing(case: Instance) -> Blocks:
         "unit, and a node's Γ adds up f × Γ(next) over its edges. That is the total weight of all "
         "ways on from it. An edge's chance is its share of that total."
     )
-    factors, edge_losses = _factors(case, dag), dag.total_losses(case.books)
+    factors, edge_losses = edge_factors(case, dag), dag.total_losses(case.books)
     sums, chances = path_sums(dag, factors), push(dag, factors)
     yield Table(
         {
@@ -91,14 +99,12 @@ def weight_pushing(case: Instance) -> Blocks:
         "The paper's Algorithm 1 gets the same chances by updating them after each round."
     )
     stepwise = WeightPushing(dag, case.rate)
-    fast = optimized.make_learner(case.market, "full", eta=float(case.rate), decay="none")
     for book in case.books:
         stepwise.update({edge: real(loss) for edge, loss in dag.losses(book).items()}, case.rate)
-        fast.record(case.values, case.strategies[0], competing=book)
     columns = {
         "product": _walked(case, chances),
         "Algorithm 1": _walked(case, stepwise.chances),
-        "fast code": fast.probabilities(case.values, case.strategies),
+        "fast code": fast_learner(case).probabilities(case.values, case.strategies),
         "Hedge": list(listed.values()),
     }
     yield Table(
@@ -125,7 +131,7 @@ def without_pushing(case: Instance) -> Blocks:
     dag = Dag(case.market, case.values)
     yield Heading("Without Γ")
     yield "Share out each node's chance by f alone, blind to the paths that lie behind an edge:"
-    factors = _factors(case, dag)
+    factors = edge_factors(case, dag)
     local = {e: factors[e] / sum(factors[other] for other in dag.out[e.tail]) for e in dag.edges}
     yield from _against_hedge(case, local, case.rate)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from paybid import reference
+from paybid import optimized, reference
 from paybid.experiments import Scenario
 from paybid.experiments.scenarios.rivals import ListedRivals
 from paybid.experiments.scenarios.valuations import ListedValues
@@ -21,7 +21,7 @@ from paybid.spec.numbers import Number, in_unit_interval, refusal
 from paybid.spec.rates import bid_vector_count
 from paybid.spec.validation import exact_values
 
-MAX_DEMAND, MAX_RIVALS, MAX_REPEATS, MAX_STRATEGIES = 10, 20, 4, 24
+MAX_DEMAND, MAX_RIVALS, MAX_REPEATS, MAX_STRATEGIES = 30, 60, 4, 24
 MAX_ETA, TUNED = 100, "default"
 MAX_BID_VECTORS = 6000  # The reference looks at each of them to list the strategies.
 
@@ -82,7 +82,7 @@ class Instance:
 
     @property
     def rate(self) -> Number:
-        return real(reference.make_learner(self.market, "full", eta=self.eta).settings.eta)
+        return real(optimized.make_learner(self.market, "full", eta=self.eta).settings.eta)
 
     @property
     def strategies(self) -> Sequence[Bid]:

@@ -172,7 +172,7 @@ def without_a_fine_tilt(case: Instance) -> Blocks:
     yield Heading("Without the secret")
     known = rivals.least_regret(more, more, HORIZONS[-1])
     yield Finding(
-        f"An algorithm that was built for the one coin has regret {show(known)}. The paper says "
-        "that one rival defeats every algorithm. In truth, each algorithm has its own such rival.",
+        f"An algorithm that was built for the one coin has regret {show(known)}. So the rival of "
+        "Theorem 3.5 must be random, and pick one of the two coins in secret.",
         known == 0,
     )

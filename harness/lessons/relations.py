@@ -18,11 +18,6 @@ def users(statement: str) -> list[str]:
     return [other.id for other in statements().values() if statement in other.rests_on]
 
 
-def survivors(statement: str) -> list[str]:
-    """Our restatements of it that hold."""
-    return list(statements()[statement].survives_as)
-
-
 def file_of(function: object) -> str:
     return function.__module__.removeprefix("paybid.").replace(".", "/") + ".py"
 

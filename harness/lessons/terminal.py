@@ -68,7 +68,7 @@ class Terminal:
                 ("reading", statement.reading),
                 ("what fails", statement.fails),
                 ("correction", statement.correction),
-                ("survives as", ", ".join(relations.survivors(statement.id))),
+                ("survives as", ", ".join(statement.survives_as)),
             ]
         )
 

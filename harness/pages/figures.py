@@ -15,7 +15,7 @@ from paybid.experiments import Simulation, figures, simulate
 from paybid.experiments.plotting import NEUTRAL, colours, new_figure
 from paybid.harness import drawings
 from paybid.harness.dag_drawing import draw_dag
-from paybid.harness.lessons import estimators
+from paybid.harness.drawings import NAMES
 from paybid.harness.lessons import linear_regret as lesson
 from paybid.harness.lessons.blocks import show
 from paybid.harness.lessons.catalog import FIGURE_1, TWO_CONTEXTS
@@ -34,12 +34,6 @@ from paybid.spec.sizes import Sizes
 HORIZON, SEEDS = 5000, 3
 BOUNDED_HORIZONS = [round(10 ** (power / 2)) for power in range(6, 19)]
 PUSHED_ROUNDS = 60
-NAMES = {
-    "full": "full information",
-    KNOWN: "known contexts",
-    PRINTED: "as printed",
-    REPAIRED: "the repair",
-}
 
 
 class Plot(NamedTuple):
@@ -56,7 +50,7 @@ def plots() -> Iterator[Plot]:
         yield plot()
 
 
-def _panel(title: str, size: tuple[float, float] = (4.3, 3.7)) -> Axes:
+def _panel(title: str, size: tuple[float, float] = (4.3, 3.3)) -> Axes:
     """At this size, in inches, its letters are 11 pixels high on a phone."""
     _, [panel] = new_figure(size=size)
     panel.set_title(title)
@@ -64,12 +58,15 @@ def _panel(title: str, size: tuple[float, float] = (4.3, 3.7)) -> Axes:
 
 
 def _drawn(panel: Axes, name: str) -> Markup:
-    """With its legend below it, where it hides nothing."""
+    """Its legend goes in room of its own below it, so that neighbours keep axes of one height."""
     figure, labels = panel.get_figure(root=True), panel.get_legend_handles_labels()[1]
     assert figure
     if labels:
         columns = 2 if max(map(len, labels)) < 24 else 1
-        figure.legend(loc="outside lower center", ncols=columns, frameon=False, fontsize=9)
+        legend = figure.legend(loc="outside lower center", ncols=columns, frameon=False, fontsize=9)
+        figure.set_figheight(
+            figure.get_figheight() + legend.get_window_extent().height / figure.dpi
+        )
     return svg.inline(figure, name, panel.get_title())
 
 
@@ -105,7 +102,7 @@ def edge_chances() -> Plot:
     rounds = zip(walked, hedged, strict=True)
     gap = max(abs(one[bid] - other[bid]) for one, other in rounds for bid in one)
 
-    by_edge, by_path = _panel("Each edge", (4.3, 4.1)), _panel("Each path", (4.3, 4.1))
+    by_edge, by_path = _panel("Each edge"), _panel("Each path")
     drawings.draw_edge_chances(by_edge, case, pushed)
     drawings.draw_path_chances(by_path, case, walked, hedged)
     caption = (
@@ -118,22 +115,11 @@ def edge_chances() -> Plot:
 
 
 def estimator_panels() -> list[Axes]:
-    case, panels = read(TWO_CONTEXTS), []
     titles = {KNOWN: "Known contexts", PRINTED: "Unknown, as printed", REPAIRED: "The repair"}
-    for algorithm, colour in colours(titles).items():
-        edges = estimators.moments(case, estimators.fresh(case, algorithm)).values()
-        means = {"mean estimate": [edge.mean for edge in edges]}
-        if algorithm == REPAIRED:
-            means = {
-                f"mean in round {t}": list(estimators.repaired_means(case, t).values())
-                for t in (1, 2, 8)
-            }
-        weight, panel = "gain" if algorithm == PRINTED else "loss", _panel(titles[algorithm])
-        truth = {f"true {weight}": [edge.weight for edge in edges]}
-        drawings.draw_estimates(panel, case, truth | means, colour)
-        panel.set_ylabel(f"{weight} of the bid")
-        panels.append(panel)
-    return panels
+    panels = {algorithm: _panel(title) for algorithm, title in titles.items()}
+    for algorithm, panel in panels.items():
+        drawings.draw_estimates(panel, read(TWO_CONTEXTS), algorithm, rounds=(1, 2, 8))
+    return list(panels.values())
 
 
 def _two_contexts() -> str:
@@ -156,7 +142,7 @@ def estimator_means() -> Plot:
 
 def _regret_per_round() -> Axes:
     case, horizons = read(TWO_CONTEXTS), np.array(lesson.HORIZONS)
-    runs, panel = lesson.both_learners(case, lesson.HORIZONS), _panel("Regret for each round")
+    runs, panel = lesson.both_learners(case, lesson.HORIZONS), _panel("Regret per round")
     for name, colour in colours([PRINTED, REPAIRED]).items():
         regrets = np.array([run.summary(name).regret for run in runs])
         panel.semilogx(horizons, regrets / horizons, "o-", color=colour, label=NAMES[name])
@@ -190,10 +176,13 @@ def regret_bounds() -> Axes:
     floors = {T: least_regret(T) for T in BOUNDED_HORIZONS if T >= 10**6}
     label = "as printed, at least"
     panel.loglog(list(floors), list(floors.values()), color=colour[PRINTED], label=label)
-    claims = {REPAIRED: ("-", 4, "the repair, at most"), PRINTED: (":", 2, "Theorem 3.4's bound")}
-    for name, (style, width, label) in claims.items():
+    styles = {
+        REPAIRED: {"color": colour[REPAIRED], "lw": 5, "label": "the repair, at most"},
+        PRINTED: {"color": "black", "ls": "--", "lw": 1.2, "label": "Theorem 3.4's bound"},
+    }
+    for name, style in styles.items():
         limits = [_tuned_bound(market, name, T) for T in BOUNDED_HORIZONS]
-        panel.loglog(BOUNDED_HORIZONS, limits, style, lw=width, color=colour[name], label=label)
+        panel.loglog(BOUNDED_HORIZONS, limits)[0].set(**style)
     panel.set(xlabel="rounds T", ylabel="expected regret")
     for axis in (panel.xaxis, panel.yaxis):
         axis.set_major_formatter(lambda number, _: _power_of_ten(number))

@@ -205,6 +205,40 @@ def test_the_picture_is_of_the_users_instance():
     )  # Of 4 paths.
 
 
+def test_a_market_of_real_size_is_drawn_unit_by_unit():
+    values, rivals = ",".join(["0.9"] * 10 + ["0.3"] * 20), ",".join(["0.41"] * 30)
+
+    def drawn(name, **more):
+        typed = Choices.of(values=values, tick="0.01", rivals=rivals, **more)
+        return pictures.PICTURES[name](read(lesson_on(name).own, typed)).axes[0]
+
+    panel = drawn("theorem-3.1")
+    lines = {line.get_label(): list(line.get_ydata()) for line in panel.lines}
+    assert lines["the best bid"] == [0.41] * 10 + [0] * 20
+    assert list(panel.patches[0].get_data().values[9::10]) == [0.9, 0.6, 0.5]  # Mean values.
+    chances = drawn("lemma-c.1", eta="100").collections[0].get_array()
+    assert chances[:41, :10].sum() < 1e-6 and chances[:, 9].argmax() == 41
+    assert list(chances.sum(0)) == pytest.approx([1] * 30)
+
+
+def test_the_pictures_read_alone(monkeypatch):
+    scenario = Instance.scenario
+    monkeypatch.setattr(Instance, "scenario", lambda case, horizon: scenario(case, 20))
+
+    def drawn(name, **typed):
+        return pictures.PICTURES[name](read(lesson_on(name).own, Choices.of(**typed)))
+
+    [legend] = drawn("theorem-3.4").legends
+    assert [text.get_text() for text in legend.get_texts()] == ["as printed", "the repair"]
+    assert drawn("algorithm-2").axes[0].get_title() == "Spend"
+    assert [tick.get_text() for tick in drawn("lemma-c.3").axes[0].get_xticklabels()] == [
+        "0",
+        "0.5",
+        "1",
+    ]
+    assert all(bar.get_height() for bar in drawn("example-1", bid="1,0,0,0,0").axes[0].patches)
+
+
 @pytest.mark.parametrize(
     ("ending", "start"), [("svg", b"<?xml"), ("png", b"\x89PNG"), ("pdf", b"%PDF")]
 )
@@ -278,7 +312,6 @@ def test_the_tutorial_and_the_listing_follow_the_reading_order(explain):
         ("--tick 0.5", "name the lesson"),
         ("eq-49 --plot a.svg", "no instance to change or draw"),
         ("eq-3 --plot a.gif", "the ending of a plot's file"),
-        ("figure-1 --values 1,1,1 --tick 0.01 --plot a.svg", "at most 20,000 are drawn"),
         ("lemma-c.3 --values 1,1,1 --tick 0.1 --plot a.svg", "at most 150"),
         ("eq-3 --list", "takes no id"),
         ("eq-49 --tick 0.5", "no instance to change"),
@@ -286,9 +319,9 @@ def test_the_tutorial_and_the_listing_follow_the_reading_order(explain):
         ("eq-3 --values 1 --values 0.5", "--values at most 1 time"),
         ("eq-3 --values 1,1,1 --tick 0.1", "286 strategies"),
         ("eq-3 --values 1,1,1,1,1 --tick 0.001", "too many to follow by hand"),
-        ("eq-3 --values 1,1,1,1,1,1,1,1,1,1,1", "1 to 10 numbers"),
+        ("eq-3 --values " + "1," * 31, "1 to 30 numbers"),
         ("lemma-c.1 --eta 0", "--eta must be above 0"),
-        ("eq-3 --values ''", "1 to 10 numbers"),
+        ("eq-3 --values ''", "1 to 30 numbers"),
         ("eq-3 --values 0.1,0.5", "non-increasing"),
         ("eq-3 --values 2", "in [0, 1]"),
         ("eq-3 --values nan", "finite number"),
