@@ -9,10 +9,8 @@ const counted = (n, noun, plural = `${noun}s`) =>
   `${n.toLocaleString("en")} ${n === 1 ? noun : plural}`;
 const edgesOf = (nodes) => nodes.flatMap((node) => node.edges);
 
-function priced({ tick }, ticks) {
-  const prices = ticks.map((each) => short(each * tick)).join(", ");
-  return ticks.length > 1 ? `(${prices})` : prices;
-}
+const tuple = (prices) => (prices.length > 1 ? `(${prices.join(", ")})` : String(prices[0]));
+const priced = ({ tick }, ticks) => tuple(ticks.map((each) => short(each * tick)));
 
 // Only numbers and our own words go into markup. What the reader types is set as text.
 function fillTable(id, rows) {
@@ -40,9 +38,9 @@ function drawDag(id, market, nodes, { strokes, label, path }) {
   const roomy = tallest <= 9;
   const [width, height] = [svg.clientWidth, rem * (roomy ? Math.max(15, 3.4 * tallest + 1.5) : 28)];
   const [top, bottom] = roomy ? [0.8 * rem, 0.6 * rem] : [1.8 * rem, 1.8 * rem];
-  const at = new Map();
+  const [at, step] = [new Map(), (width - 3 * rem) / layers.length];
   [...layers, [sink]].forEach((layer, column) => {
-    const x = 1.5 * rem + ((width - 3 * rem) * column) / layers.length;
+    const x = 1.5 * rem + step * column;
     layer.forEach((node, row) =>
       at.set(node, [x, top + ((height - top - bottom) * (row + 0.5)) / layer.length]),
     );
@@ -68,8 +66,8 @@ function drawDag(id, market, nodes, { strokes, label, path }) {
       ${named ? text("price", [x, y], priced(market, [node.price])) : ""}
       ${named || !inner ? text("note", [x, y + radius + 0.5 * rem], below) : ""}</g>`;
     });
-  const fitsAll = roomy && width / layers.length > 6 * rem && edgesOf(nodes).length <= 18;
-  const labels = (fitsAll ? edgesOf(nodes) : width / layers.length > 4 * rem ? path : []).map(
+  const fitsAll = roomy && step > 5.5 * rem && edgesOf(nodes).length <= 18;
+  const labels = (fitsAll ? edgesOf(nodes) : step > 4.7 * rem ? path : []).map(
     (edge) => {
       const [tail, head] = [at.get(edge.tail), at.get(edge.head)];
       const share = fitsAll ? 0.6 : 0.5; // Edges share tails more often than heads.

@@ -3,6 +3,7 @@
 const MAX_ROUNDS = 12;
 const MAX_RIVALS = 8;
 const LIKELIEST = 30;
+const IN_SIGHT = 6; // The rows of a table that show without scrolling.
 // Until the reader types others, there is a rival for each unit: a unit without one would be free.
 const RIVALS = {
   1: "0.2; 0.4; 0.2",
@@ -13,8 +14,7 @@ const RIVALS = {
 
 // The instance
 
-// Rounding a rival up to the grid changes no outcome, since ties are won.
-function readRivals(text, tick) {
+function readRivals(text) {
   const rounds = text.split(/[;\n]/).map((round) => round.split(/[\s,()[\]]+/).filter(Boolean));
   const books = rounds.filter((words) => words.length);
   if (
@@ -33,7 +33,7 @@ function readRivals(text, tick) {
           `A rival's bid is a number from 0 to 1 with at most six decimals, such as 0.4, and not “${word}”.`,
         );
       }
-      return Math.ceil(millionths(word) / millionths(tick));
+      return Number(word);
     }),
   );
 }
@@ -42,8 +42,15 @@ function readInstance() {
   const [demand, tick] = [number("units"), number("tick")];
   const market = { demand, supply: demand, tick, alpha: number("alpha"), ties: "win" };
   const values = list(demand, (unit) => number(`value-${unit + 1}`));
-  return { market, values, history: readRivals(byId("rivals").value, tick) };
+  const rivals = readRivals(byId("rivals").value);
+  // Rounding a rival up to the grid changes no outcome, since ties are won.
+  const inTicks = (price) => Math.ceil(millionths(price) / millionths(tick));
+  return { market, values, rivals, history: rivals.map((book) => book.map(inTicks)) };
 }
+
+// A short table keeps its order, so that a row can be watched. A long one has its best rows first.
+const arranged = (rows, rank) =>
+  rows.length > IN_SIGHT ? rows.toSorted((a, b) => rank(a) - rank(b)) : rows;
 
 // Values never rise, so a slider pushes its neighbours along.
 function keepValuesInOrder(moved) {
@@ -58,14 +65,15 @@ function keepValuesInOrder(moved) {
 // 1. Strategies are paths
 
 let instance;
-let chosen = "";
+let picked; // The bid that the reader last clicked.
+let chosen;
 
 function showPaths() {
   const { market, values, history } = instance;
   const { nodes, utility, bid: shortest } = best(instance);
-  const bids = strategies(market, values);
-  if (!bids.some((bid) => String(bid) === chosen)) chosen = String(bids.at(-1));
   const weightOf = (bid) => sum(pathOf(nodes, bid).map((edge) => edge.weight));
+  const bids = arranged(strategies(market, values), weightOf);
+  chosen = String(bids.find((bid) => String(bid) === picked) ?? bids.slice(0, IN_SIGHT).at(-1));
   const isShortest = (bid) => weightOf(bid) < weightOf(shortest) + SAME;
   fillTable(
     "paths",
@@ -105,7 +113,7 @@ function lightPath() {
 // 2. Weight pushing is Hedge
 
 function showPushing() {
-  const { market, values, history: books } = instance;
+  const { market, values, rivals, history: books } = instance;
   const round = number("round");
   const history = list(round - 1, (at) => books[at % books.length]);
   const learner = new Full({ market, eta: number("eta"), decay: "sqrt" });
@@ -117,11 +125,11 @@ function showPushing() {
     pushed: learner.probability(policy, bid),
     listed: listed[at],
   }));
-  const likeliest = [...rows].sort((a, b) => b.pushed - a.pushed).slice(0, LIKELIEST);
+  const likeliest = rows.reduce((a, b) => (b.pushed > a.pushed ? b : a));
   fillTable(
     "chances",
-    rows
-      .filter((row) => likeliest.includes(row))
+    arranged(rows, (row) => -row.pushed)
+      .slice(0, LIKELIEST)
       .map(({ bid, pushed, listed }) => [
         cell(priced(market, bid)),
         meter(pushed),
@@ -139,16 +147,16 @@ function showPushing() {
       ["lit", (edge) => 14 * flow(edge)],
     ],
     label: (edge) => fixed(edge.chance, 2),
-    path: pathOf(policy.nodes, likeliest[0].bid),
+    path: round > 1 ? pathOf(policy.nodes, likeliest.bid) : [],
   });
   const gap = Math.max(...rows.map(({ pushed, listed }) => Math.abs(pushed - listed)));
   byId("pushing-finding").className = gap < SAME ? "finding" : "alarm";
   byId("pushing-finding").textContent =
     (round > 1
-      ? `In round ${round - 1} the rivals bid ${priced(market, history.at(-1))}. `
+      ? `In round ${round - 1} the rivals bid ${tuple(rivals[(round - 2) % rivals.length])}. `
       : "No round has been played, so all strategies are equally likely. ") +
     (gap
-      ? `The two columns differ by at most ${gap.toExponential(0)}.`
+      ? `The two columns differ by at most ${gap.toExponential(0)}${gap < SAME ? ", which is rounding" : ""}.`
       : "The two columns are equal.") +
     (rows.length > LIKELIEST
       ? ` The table has the likeliest ${LIKELIEST} of ${counted(rows.length, "strategy", "strategies")}.`
@@ -185,7 +193,7 @@ function showSliders() {
 function choose(radio) {
   if (!radio) return;
   radio.checked = true;
-  chosen = radio.value;
+  chosen = picked = radio.value;
   lightPath();
 }
 

@@ -85,7 +85,7 @@ def _inline(tokens: Sequence[Token]) -> str:
     for token in tokens:
         if token.type == "code_inline":
             name = escape(token.content)
-            code = f"<code>{name}</code>"
+            code = f"<code>{str(name).replace('_', '_<wbr>')}</code>"
             html.append(f'<a href="#{name}">{code}</a>' if name in statements() else code)
         elif token.tag in ("em", "strong"):
             html.append(f"<{'/' * (token.nesting < 0)}{token.tag}>")

@@ -1,4 +1,7 @@
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -6,8 +9,10 @@ from paybid.harness.judge.results import CheckResult, Report
 from paybid.harness.judge.wire.failures import Failure, Mismatch
 from paybid.harness.judge.wire.protocol import Hello, Offer
 from paybid.harness.pages import implementation
+from tests.command import PAYBID
 from tests.harness.pages.writing import MARKUP, write_report
 
+ROOT = Path(__file__).parents[3]
 PHONE, DESKTOP = 390, 1280
 
 
@@ -31,6 +36,15 @@ def program_page(tmp_path_factory):
     path = tmp_path_factory.mktemp("check") / "check.html"
     path.write_text(implementation.html(report), encoding="utf-8")
     return path
+
+
+@pytest.fixture(scope="session")
+def failing_page(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("failing")
+    options = ["--only", "count-small", "--save", folder, "--report", folder / "check.html"]
+    faulty = [sys.executable, "-m", "tests.gallery", "strict-overbidding-rule"]
+    assert subprocess.run([*PAYBID, "check", *options, "--", *faulty], cwd=ROOT).returncode == 1
+    return folder / "check.html"
 
 
 @pytest.fixture(scope="module")

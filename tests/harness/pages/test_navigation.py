@@ -12,6 +12,17 @@ OPEN_ALL = "document.querySelectorAll('details').forEach(each => each.open = tru
 BRIGHTNESS = """(element, property) =>
     getComputedStyle(element)[property].match(/\\d+/g).slice(0, 3)
     .reduce((a, b) => a + +b, 0) / 765"""
+SPLIT = """(elements, pattern) => elements.flatMap(element => {
+    const split = [], texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+    for (let text; text = texts.nextNode(); )
+        for (const found of text.data.matchAll(new RegExp(pattern, "g"))) {
+            const range = new Range();
+            range.setStart(text, found.index);
+            range.setEnd(text, found.index + found[0].length);
+            if (range.getClientRects().length > 1) split.push(found[0]);
+        }
+    return split;
+})"""
 
 
 def listed(page):
@@ -132,3 +143,31 @@ def test_the_browser_shows_a_programs_markup_and_does_not_run_it(visit, program_
     assert page.title().startswith(f"paybid check: {MARKUP}")
     assert MARKUP in page.inner_text("pre")
     assert page.locator("script, img").count() == 0
+
+
+def test_the_bar_shows_every_section(visit, paper_page):
+    assert visit(paper_page).locator("nav").evaluate("nav => nav.scrollWidth <= nav.clientWidth")
+
+
+def test_panels_side_by_side_have_axes_of_one_height(visit, paper_page):
+    page = visit(paper_page)
+    for figure in "pushing", "bias", "pacing":
+        heights = page.locator(f"#plot-{figure} .plot clipPath rect").evaluate_all(
+            "axes => axes.map(each => each.height.baseVal.value)"
+        )
+        assert len(heights) > 1 and max(heights) - min(heights) < 4, figure
+
+
+def test_no_line_ends_inside_an_option_a_name_or_a_lean_statement(visit, paper_page):
+    page = visit(paper_page)
+    page.evaluate(OPEN_ALL)
+    for place, whole in (".lesson pre", r"--\w+"), ("#repair td code", r"[a-z]+"):
+        assert page.locator(place).evaluate_all(SPLIT, whole) == []
+    assert page.locator(".formal pre").evaluate_all(SPLIT, ".+") == []
+
+
+def test_a_programs_failure_is_on_the_first_screen(visit, failing_page):
+    page = visit(failing_page)
+    assert page.locator("#failures").bounding_box()["y"] < 700
+    assert page.locator(".checks dt:visible").all_inner_texts() == ["failed count-small"]
+    assert page.locator("dd code").evaluate_all(SPLIT, r"--\w+") == []

@@ -48,6 +48,16 @@ Object.assign(answers, {
   },
 });
 """
+IN_SIGHT = """part => {
+    const [inner, outer] = [part, part.closest(".listing")].map(e => e.getBoundingClientRect());
+    return inner.right <= outer.right + 1 && inner.bottom <= outer.bottom;
+}"""
+COVERED_PRICES = """svg => {
+    const boxes = kind => [...svg.querySelectorAll(kind)].map(each => each.getBBox());
+    const meet = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width
+        && a.y < b.y + b.height && b.y < a.y + a.height;
+    return boxes(".lit circle").filter(a => boxes("rect").some(b => meet(a, b))).length;
+}"""
 
 
 def test_the_judge_passes_the_playgrounds_naive_hedge(tmp_path):
@@ -90,7 +100,7 @@ def set_instance(page, case):
 def assert_paths(page, case):
     shown, weights = table(page, "paths"), Dag(case.market, case.values).total_losses(case.books)
     most = max(map(case.total_utility, case.strategies))
-    assert list(shown) == list(map(case.priced, case.strategies))
+    assert sorted(shown) == sorted(map(case.priced, case.strategies))
     for bid in case.strategies:
         utility, row = case.total_utility(bid), shown[case.priced(bid)]
         assert row[:2] == rounded([utility, sum(weights[edge] for edge in path_of(bid))])
@@ -177,6 +187,36 @@ def test_values_stay_in_order_and_bad_rivals_are_explained(visit, paper_page):
     page.fill("#rivals", " (0.21 .6)\n0.4;")  # Off the grid, 0.21 beats the same bids as 0.4.
     assert page.is_hidden("#refusal")
     assert_paths(page, example(values="0.7,0.7", tick="0.2", alpha="1", rivals="0.4,0.6 0.4"))
+
+
+def test_the_rivals_are_quoted_as_typed(visit, paper_page):
+    page = visit(paper_page)
+    page.fill("#rivals", "0.33, 0.1")
+    page.click("#next")
+    assert "the rivals bid (0.33, 0.1)" in page.inner_text("#pushing-finding")
+
+
+def test_no_path_is_called_likeliest_before_a_round(visit, paper_page):
+    page = visit(paper_page)
+    assert page.locator("#pushing-picture g.lit").count() == 0
+    page.click("#next")
+    assert page.locator("#pushing-picture g.lit").count() == 4
+
+
+@pytest.mark.parametrize("tick", ["0.25", "0.1"])
+def test_a_large_graph_keeps_what_matters_in_sight(visit, paper_page, tick):
+    page = visit(paper_page)
+    set_instance(page, example(values="1,1,1,1", tick=tick, alpha="1", rivals="0.5,0.5,0.5,0.5"))
+    page.fill("#round", "60")
+    page.fill("#eta", "10")
+    for part in (
+        page.locator("#paths .shortest"),
+        page.locator("#paths :checked"),
+        page.locator("#chances tr", has_text="(0.5, 0.5, 0.5, 0.5)"),
+    ):
+        assert part.evaluate(IN_SIGHT)
+    for name in "dag", "pushing":
+        assert page.locator(f"#{name}-picture").evaluate(COVERED_PRICES) == 0
 
 
 def exact_means(algorithm, contexts, book, past=()):

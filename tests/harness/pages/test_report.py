@@ -71,6 +71,8 @@ def test_the_report_holds_every_statement_erratum_lesson_and_figure(paper_page):
     assert page.all("class").count("formula scrolls") == in_the_proof + in_the_ledger
     assert all(theorem.statement in page.text for theorem in read_record().theorems)
     assert "\\" not in page.text, "a LaTeX command was not typeset"
+    lessons = re.findall(r'<div class="lesson">.*?</details>', paper_page.read_text("utf-8"), re.S)
+    assert len(lessons) == len(catalog.LESSONS) and "`" not in "".join(lessons)
     assert page.count("sub") > 0 and "η_t" not in page.text
     assert "a < b" in page.text and "FAILED" not in page.text
 
