@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -34,7 +35,8 @@ HINTS = {
 
 def check_bidder(exercise, bidder):
     """What to show, and the exit status."""
-    command = ["paybid", "check", "-x", "--quick", "--only", exercise]
+    paybid = shutil.which("paybid", path=Path(sys.executable).parent) or "paybid"
+    command = [paybid, "check", "-x", "--quick", "--only", exercise]
     try:
         check = subprocess.run(
             [*command, "--", sys.executable, bidder], capture_output=True, text=True

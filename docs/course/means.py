@@ -2,8 +2,10 @@
 
 import math
 import runpy
+import traceback
 from fractions import Fraction as F
 from itertools import product
+from numbers import Real
 
 # Each instance has the values' chances, a policy, and each bid's loss under the highest value.
 INSTANCES = [
@@ -20,14 +22,33 @@ INSTANCES = [
 ]
 
 
+class Slip(Exception):
+    """An estimator gave no number."""
+
+
+def estimate(estimator, loss, played, bid, policy, last):
+    given = f"It was called for the bid {bid}, with played = {played}."
+    try:
+        found = estimator(loss * played, played, bid, policy, last)
+    except NotImplementedError:
+        raise
+    except Exception as error:
+        line = traceback.extract_tb(error.__traceback__)[1:2]
+        where = f" in line {line[0].lineno}" if line else ""
+        raise Slip(f"`{estimator.__name__}` raised {error!r}{where}. {given}") from error
+    if not isinstance(found, Real):
+        raise Slip(f"`{estimator.__name__}` should return a number, and gave {found!r}. {given}")
+    return found
+
+
 def mean(estimator, last_argument, rounds, bid, instance):
     chances, policy, losses = instance
     total = 0
     for values in product(chances, repeat=rounds):
         for made, chance in policy[values[-1]].items():
-            played = int(made == bid)
-            estimate = estimator(losses[bid] * played, played, bid, policy, last_argument(values))
-            total += math.prod(map(chances.get, values)) * chance * estimate
+            played, last = int(made == bid), last_argument(values)
+            found = estimate(estimator, losses[bid], played, bid, policy, last)
+            total += math.prod(map(chances.get, values)) * chance * found
     return total
 
 
@@ -60,6 +81,8 @@ def grade(path):
                 if name == "known":
                     raise
                 return [*lines, f"`{gap}` is not begun."], False  # With the means so far.
+            except Slip as slip:
+                return [*lines, str(slip)], False
             lines.append(_row(name, means.values()))
             for bid, found in means.items():
                 allowed = sum(each for value, each in chances.items() if bid in policy[value])

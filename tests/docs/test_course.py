@@ -20,11 +20,11 @@ def sections(path):
 
 
 def grade(folder, *arguments):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    """With no paybid on the path, as when the venv that make set up is not activated."""
     return subprocess.run(
         [sys.executable, DOCS / "course" / "grade.py", *arguments],
         cwd=folder,
-        env={**os.environ, "PATH": path},
+        env={**os.environ, "PATH": os.defpath},
         capture_output=True,
         text=True,
     )
@@ -71,6 +71,8 @@ def test_a_wrong_answer_is_a_failure_and_not_a_gap(tmp_path):
         ("each * policy", "policy", "the mean of `known` should be 0.5"),
         ("loss / policy[value][bid]", "loss", "the mean of `printed` should be 0.5"),
         (" * len(values_so_far) / allowed", "", "the mean of `mended, t=2` should be 0.188"),
+        ("loss / policy[value][bid]", "None", "`printed` should return a number, and gave None"),
+        ("policy[value][bid]", "policy[0][bid]", "`printed` raised KeyError(1) in line"),
         ("    if not played:", "    raise NotImplementedError('mended')\n    if 0:", "not begun"),
     ],
 )
@@ -78,7 +80,7 @@ def test_each_estimator_is_graded(tmp_path, right, wrong, told):
     solution = SOLUTION.with_name("estimators.py").read_text("utf-8")
     (tmp_path / "estimators.py").write_text(solution.replace(right, wrong), "utf-8")
     run = grade(tmp_path, "estimators", "--bidder", tmp_path / "bidder.py")
-    assert (run.returncode, told in run.stdout) == (1, True), run.stdout
+    assert (run.returncode, told in run.stdout, run.stderr) == (1, True, ""), run.stdout
 
 
 def test_the_skeleton_is_the_solution_with_gaps():
