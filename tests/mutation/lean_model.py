@@ -66,6 +66,8 @@ def caught_by(file, right, wrong):
 def main(names):
     if unknown := set(names) - set(FAULTS):
         sys.exit(f"No fault is named {min(unknown)}. The names are: {', '.join(FAULTS)}")
+    if not shutil.which("lake"):
+        sys.exit("lake is not on the path. After make proofs it may be in .lean/bin.")
     if broken_proof(FOLDER):
         sys.exit("The proofs fail without a fault: run make proofs.")
     missed = 0

@@ -22,6 +22,10 @@ SUITE = [
     "tests/spec",
     "tests/optimized",
     "tests/test_checks.py",
+    # These alone reach the generators, the bound under a budget, and how results print.
+    "tests/proofs_checks/test_generators.py",
+    "tests/experiments/test_simulate.py::test_bounds_worked_by_hand",
+    "tests/harness/test_notebook.py::test_a_distribution_lists_its_likeliest_bids",
 ]
 # Its second process would run the unchanged code, so that any difference counted as a kill.
 IN_ANOTHER_PROCESS = "tests/optimized/test_storage.py::test_another_process"
