@@ -88,6 +88,7 @@ def _against_bounds(panel: Axes, simulation: Simulation) -> None:
     # Regret can be negative, since the benchmark may not change its bids and a learner may.
     panel.set_yscale("symlog", linthresh=10)
     panel.autoscale_view()
+    panel.set_ylim(top=max(panel.get_ylim()[1], 12))  # Or the ticks are the curve's own ends.
     approximate = scenario.budget and scenario.budget.rho < 1
     panel.set_title(f"{'ρ-approximate regret' if approximate else 'Regret'} and its bound")
     panel.set_ylabel("regret, on a logarithmic scale")

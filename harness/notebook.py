@@ -61,7 +61,8 @@ def _figure(result: object) -> "Figure | None":
         case Dag() if len(result.edges) <= MOST_EDGES:
             figure, [panel] = plotting.new_figure(size=(4 + 1.2 * result.market.demand, 4))
             draw_dag(panel, result, {})
-            panel.set_title("A node is (unit, bid, total so far)", size="medium")
+            title = f"{len(result.edges):,} edges. A node is (unit, bid, total so far)."
+            panel.set_title(title, size="medium")
             return figure
         case Simulation():
             return figures.plot_simulation(result)
@@ -83,7 +84,10 @@ def _tables(result: object) -> Iterator[str]:
         case ContestResult():
             yield _as_typed(contest_table(result))
         case ledger.Row(statement=statement):
-            yield f"<p><b>{statement.id}: {result.verdict}.</b> {escape(statement.says)}</p>"
+            says = "It claims: " * bool(statement.fails) + statement.says
+            yield f"<p><b>{statement.id}: {result.verdict}.</b> {escape(says)}</p>"
+            if statement.fails:
+                yield f"<p><b>What fails:</b> {escape(statement.fails)}</p>"
             rows = [[each.kind, ledger_text.describe(each)] for each in result.evidence]
             yield _table(["evidence", "check"], rows)
         case Report(results=results):

@@ -12,15 +12,21 @@ from typing import Any, TextIO
 from paybid.spec import InvalidInput
 
 
-def check_outputs(*outputs: Path | None, reads: Path | None = None) -> None:
-    """Call this before the work."""
+def check_outputs(
+    *outputs: Path | None, plot: Path | None = None, reads: Path | None = None
+) -> None:
+    """Call this before the work. A `plot` also needs matplotlib, and an ending that it knows."""
     taken = [reads] if reads and reads.is_file() else []
-    for path in filter(None, outputs):
+    for path in filter(None, (*outputs, plot)):
         if path.is_dir() or not path.parent.is_dir():
             raise InvalidInput(f"cannot write {path}: name a file in a folder that exists")
         if any(_same_file(path, other) for other in taken):
             raise InvalidInput(f"{path} is named twice, and writing it would overwrite the other")
         taken.append(path)
+    if plot:
+        from paybid.experiments.plotting import check_plot_path
+
+        check_plot_path(plot)
 
 
 def exit_on_signals() -> None:

@@ -80,8 +80,7 @@ def command(
         from paybid.experiments import plotting
         from paybid.harness.lessons.pictures import PICTURES
 
-        check_outputs(plot)
-        plotting.check_plot_path(plot)
+        check_outputs(plot=plot)
         plotting.save_figure(PICTURES[lesson.id](read(lesson.own, typed)), plot)
         return print(f"Wrote {plot}")
     if not any(typed):

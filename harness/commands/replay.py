@@ -86,11 +86,7 @@ def command(
     if sell != (cap is not None):
         raise InvalidInput("--sell and --cap go together: --cap is the most that a seller may ask")
     for table in tables:
-        check_outputs(json_file, plot, reads=table)
-    if plot:
-        from paybid.experiments.plotting import check_plot_path
-
-        check_plot_path(plot)
+        check_outputs(json_file, plot=plot, reads=table)
     exit_on_signals()
     replay = replay_tables(
         tables,

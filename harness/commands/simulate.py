@@ -68,12 +68,7 @@ def command(
         summaries = {name: each.summary for name, each in experiments.SCENARIOS.items()}
         print(*table_lines((summaries | CONTESTS).items()), sep="\n")
         return
-    check_outputs(json, csv, plot, reads=Path(scenario))
-    if plot:
-        from paybid.experiments import contest_figure, figures, plotting
-
-        plotting.check_plot_path(plot)
-
+    check_outputs(json, csv, plot=plot, reads=Path(scenario))
     exit_on_signals()
     learners = list(map(named, learner or ()))
     asked = {"demand": demand, "supply": supply, "tick": tick, "alpha": alpha, "ties": ties}
@@ -104,10 +99,13 @@ def command(
         result.write_json(json)
     if csv:
         result.write_csv(csv)
-    if plot and isinstance(result, experiments.Simulation):
-        plotting.save_figure(figures.plot_simulation(result), plot)
-    elif plot and isinstance(result, experiments.ContestResult):
-        plotting.save_figure(contest_figure.plot_contest(result), plot)
+    if plot:
+        from paybid.experiments import contest_figure, figures, plotting
+
+        if isinstance(result, experiments.Simulation):
+            plotting.save_figure(figures.plot_simulation(result), plot)
+        else:
+            plotting.save_figure(contest_figure.plot_contest(result), plot)
 
 
 def _with_learners(contest: "Contest", learners: Sequence["Named"] | None) -> "Contest":

@@ -220,3 +220,8 @@ def test_what_the_solver_prints_stays_out_of_the_table():
     words = "simulate steady-budget -l full --horizon 5000 --seed 6 --seeds 1"
     printed = subprocess.check_output([*PAYBID, *words.split()], text=True)
     assert printed.startswith("steady-budget") and "Highs" not in printed
+
+
+def test_a_small_regret_gets_round_numbers_on_its_logarithmic_axis():
+    short = simulate("steady", "adaptive-full", horizon=5, seeds=1)
+    assert all(tick % 10 == 0 for tick in figures.plot_regret(short).axes[1].get_yticks())

@@ -270,7 +270,7 @@ def test_a_failing_check_fails_the_command(explain, monkeypatch):
 
 
 def test_every_statement_is_listed_and_explained(explain, monkeypatch):
-    monkeypatch.setattr(type(LESSONS[0]), "blocks", lambda *_: [])
+    monkeypatch.setattr(type(LESSONS[0]), "as_worked", lambda *_: [])
     listed = explain("--list")[1]
     for name, statement in statements().items():
         status, out = explain(f"{name} --no-checks")

@@ -43,6 +43,7 @@ def test_simulations_show_their_table_and_their_plot():
 def test_a_ledger_row_shows_its_verdict_and_findings():
     shown = html(notebook.verify("Figure 1"))
     assert "figure-1: holds" in shown and "4 strategies and 11 edges" in shown
+    assert "What fails:</b> The estimate is biased" in html(notebook.verify("lemma-c.3"))
 
 
 def test_a_report_shows_a_failure_and_keeps_the_programs_text_as_text():

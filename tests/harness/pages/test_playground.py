@@ -215,6 +215,8 @@ def test_a_large_graph_keeps_what_matters_in_sight(visit, paper_page, tick):
         page.locator("#chances tr", has_text="(0.5, 0.5, 0.5, 0.5)"),
     ):
         assert part.evaluate(IN_SIGHT)
+    heights = page.locator(".listing tbody tr").evaluate_all("rs => rs.map(r => r.offsetHeight)")
+    assert max(heights) < 45, "a bid is on two lines"
     for name in "dag", "pushing":
         assert page.locator(f"#{name}-picture").evaluate(COVERED_PRICES) == 0
 
