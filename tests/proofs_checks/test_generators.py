@@ -110,3 +110,20 @@ def test_fifty_examples_find_a_best_bid_above_its_units_value(seed):
 def test_generated_bids_are_all_the_strategies_and_no_others():
     market, values = Market(2, 2, 0.2), [0.5, 0.05]
     assert set(drawn(generators.bids(market, values))) == set(reference.strategies(market, values))
+
+
+def test_bids_without_values_are_all_those_on_the_grid():
+    market = Market(2, 2, 0.5)
+    assert set(drawn(generators.bids(market))) == set(reference.strategies(market, [1, 1]))
+
+
+def test_the_public_generators_keep_to_their_ranges_and_reach_their_ends():
+    markets = drawn(generators.markets())
+    assert {market.demand for market in markets} == {1, 2, 3}
+    assert {market.supply - market.demand for market in markets} == {0, 1, 2}
+    market = Market(2, 3, 0.25)
+    values = {value for context in drawn(generators.values(market)) for value in context}
+    assert (min(values), max(values)) == (0, 1)
+    assert [1, 2, 3] in drawn(generators.competing_bids(market))
+    assert set(map(len, drawn(generators.histories(market, max_rounds=2)))) == {0, 1, 2}
+    assert set(map(len, drawn(generators.histories(market, 2, 3)))) == {2, 3}
