@@ -94,6 +94,11 @@ def is_error(thing):
     return inspect.isclass(thing) and issubclass(thing, Exception)
 
 
+def is_our_function(thing):
+    """A field's default may be a library's function, with that library's manual as its text."""
+    return inspect.isfunction(thing) and thing.__module__.startswith("paybid.")
+
+
 def described(name, thing):
     text = inspect.cleandoc(thing.__doc__ or "")
     assert text and not text.startswith(f"{name}("), f"{name} has no docstring"
@@ -106,7 +111,7 @@ def entry(name, thing):
     members = [
         (key, member)
         for key, member in (vars(thing) if inspect.isclass(thing) else {}).items()
-        if key[0] != "_" and (inspect.isfunction(member) or isinstance(member, property))
+        if key[0] != "_" and (is_our_function(member) or isinstance(member, property))
     ]
     yield "\n".join(
         f"- `{called(key, member)}`: " + re.sub(r"\s+", " ", described(key, member))
