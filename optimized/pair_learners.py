@@ -109,6 +109,17 @@ def _tally_logits(
 class Full(_Tallied):
     """Algorithm 5."""
 
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._uniforms = np.empty((1 + self.spare_walks, self.market.demand))
+        self._drawn = np.empty((1, self.market.demand), np.int64)
+
+    def _draw(self, values: Values) -> Bid:
+        """As `_sample`, in arrays that are kept from round to round, which is faster."""
+        logits, caps = self._hedge(values)
+        pair_hedge.draw(logits, caps, self.random.random(out=self._uniforms), self._drawn)
+        return tuple(self._drawn.tolist()[0])
+
     def _learn(self, values: Values, bid: Bid, feedback: Feedback) -> None:
         to_win = round_thresholds(self.market, feedback)
         _tally_round(self.tallies, np.array(to_win, np.int64), self._dual)
