@@ -1,7 +1,7 @@
-"""`adaptive-bandit`: the best response to whichever model has lately foretold the allocations best.
+"""`adaptive-bandit`: the best response to the models that have lately foretold its wins best.
 
-Five trackers take the prices to move, and the counts take them to be steady. A tracker that
-foretells well may still bid badly, so it must also earn more than the counts in a trial.
+Five trackers take the prices to move, and the counts take them to be steady. Trackers that
+foretell well may still bid badly, so they must also earn more than the counts in a trial.
 docs/algorithms.md states the rule.
 """
 
@@ -12,20 +12,17 @@ from typing import Any
 
 import numpy as np
 
-from paybid.optimized import counting, tracking
+from paybid.optimized import counting, tracking, trial
 from paybid.optimized.adaptive import AdaptiveLearner
 from paybid.optimized.compiling import Floats, Ints, inner, kernel
 from paybid.optimized.tracking import TRACKERS
 from paybid.spec import Bid, Feedback, Settings, Values
 
-COUNTS, BOLD = TRACKERS, TRACKERS + 1  # The ways to bid that follow the trackers' own.
+COUNTS = TRACKERS  # The last of the models.
+TRACKED = 0  # A way to bid. The others are the counts' tilts, from 1 on.
 SHARPNESS = 4
-FIRST_TRIAL = 300  # A shorter run could not repay a trial.
-BOLD_DELAY = 1000
-MEMORY = 10  # A trial remembers about MEMORY·√t rounds, and the recent gain about MEMORY rounds.
-TRACKERS_TURN, COUNTS_TURN, ANY_ROUND = range(3)  # The rows of a trial.
-TURNS, SURPLUS = range(2)  # The columns of a side's row.
-GAIN, SQUARE = range(2)  # Those of the last row.
+SHORT_RUN = 300  # So few rounds could not repay the trial or the tilts.
+TILT = 0.7
 
 
 class AdaptiveBandit(AdaptiveLearner):
@@ -41,23 +38,32 @@ class AdaptiveBandit(AdaptiveLearner):
         """The mean position of each unit's last winning bids, and how many they are."""
         self.lags = np.array([0.0] * TRACKERS + [1.0])
         """How far each model's log score is behind the best. The counts are slow starters."""
-        self.trial = np.zeros((3, 2))
-        """Each side's turns, and their surplus over the recent gain; that gain, and its square."""
+        self.trial = np.zeros(3)
         self._table = np.empty(self.shape)
         self._expected = 0.0
 
     def _bid_by(self, way: int, values: Values) -> Bid:
-        if way < TRACKERS:
-            tracking.fill_tracked(self.beliefs, self._positions, way, self._table)
+        if way == TRACKED:
+            trust = _trust(self.lags[:TRACKERS])
+            tracking.fill_tracked(self.beliefs, self._positions, trust, self._table)
         else:
             margins = self._read(values)[0], self._tick_cost, self.tick
-            counting.fill_hoped(self.outcomes, self.rounds + 1, *margins, way == BOLD, self._table)
+            counting.fill_hoped(self.outcomes, self.rounds + 1, *margins, self._table)
+            _tilt(self._table, way, self.rounds + 1)
         return self._respond(self._table, values)
+
+    def _way_chances(self) -> Floats:
+        share, tilts = (
+            _counts_share(self.lags, self.trial, self.rounds + 1),
+            _tilts(self.rounds + 1),
+        )
+        return np.array([1 - share] + [share / tilts] * tilts)
 
     def _distribution(self, values: Values) -> dict[Bid, float]:
         chances: dict[Bid, float] = defaultdict(float)
-        for way, share in enumerate(_shares(self.lags, self.trial, self.rounds + 1).tolist()):
-            chances[self._bid_by(way, values)] += share
+        for way, share in enumerate(self._way_chances().tolist()):
+            if share:
+                chances[self._bid_by(way, values)] += share
         return chances
 
     @staticmethod
@@ -69,8 +75,10 @@ class AdaptiveBandit(AdaptiveLearner):
         return self._bid_by(way, values)
 
     def _sample(self, values: Values, count: int) -> list[Bid]:
-        bids, chances = zip(*self._distribution(values).items(), strict=True)
-        return [bids[place] for place in self.random.choice(len(bids), count, p=chances).tolist()]
+        chances = self._way_chances()
+        ways = self.random.choice(len(chances), count, p=chances).tolist()
+        bids = {way: self._bid_by(way, values) for way in set(ways)}
+        return [bids[way] for way in ways]
 
     def _probabilities(self, values: Values, bids: Sequence[Bid]) -> list[float]:
         chances = self._distribution(values)
@@ -83,12 +91,10 @@ class AdaptiveBandit(AdaptiveLearner):
         return table
 
     def _chances(self) -> Floats:
-        trust = _trust(self.lags)
+        trust, tracked = _trust(self.lags), np.empty(self.shape)
         counting.fill_counted(self.outcomes, self.rounds + 1, self._table)
-        blend: Floats = trust[COUNTS] * self._table
-        for tracker in range(TRACKERS):
-            tracking.fill_tracked(self.beliefs, self._positions, tracker, self._table)
-            blend += trust[tracker] * self._table
+        tracking.fill_tracked(self.beliefs, self._positions, trust, tracked)
+        blend: Floats = trust[COUNTS] * self._table + tracked
         return blend
 
     def _expected_payment(self, values: Values, bid: Bid) -> float:
@@ -129,35 +135,45 @@ def _trust(lags: Floats) -> Floats:
 
 
 @inner
-def _turn(trust: Floats, trial: Floats, round_number: int) -> int:
-    """While the trackers lead, the side whose mean surplus plus one standard error is higher."""
-    if round_number <= FIRST_TRIAL or trust[COUNTS] >= 0.5:
-        return ANY_ROUND
-    ours, theirs = trial[COUNTS_TURN, TURNS] + 1, trial[TRACKERS_TURN, TURNS] + 1
-    # Not the surpluses' own deviation: that is 0 while a side loses every round, and would keep it.
-    deviation = math.sqrt(trial[ANY_ROUND, SQUARE])
-    counts = trial[COUNTS_TURN, SURPLUS] / ours + deviation / math.sqrt(ours)
-    trackers = trial[TRACKERS_TURN, SURPLUS] / theirs + deviation / math.sqrt(theirs)
-    return COUNTS_TURN if counts > trackers else TRACKERS_TURN
+def _trial_runs(trust: Floats, round_number: int) -> bool:
+    return round_number > SHORT_RUN and bool(trust[COUNTS] < 0.5)
 
 
 @kernel
-def _shares(lags: Floats, trial: Floats, round_number: int) -> Floats:
-    """The chance of each way to bid."""
-    trust, shares = _trust(lags), np.zeros(BOLD + 1)
-    shares[BOLD] = math.sqrt(round_number) / (2 * (round_number + BOLD_DELAY))
-    counts_only = _turn(trust, trial, round_number) == COUNTS_TURN
-    for model, weight in enumerate(trust):
-        shares[COUNTS if counts_only else model] += weight * (1 - shares[BOLD])
-    return shares
+def _counts_share(lags: Floats, turns: Floats, round_number: int) -> float:
+    """The chance that the counts bid, and not the trackers."""
+    trust = _trust(lags)
+    if _trial_runs(trust, round_number) and trial.is_counts_turn(turns, round_number):
+        return 1.0
+    return float(trust[COUNTS])
 
 
 @kernel
-def _draw_way(lags: Floats, trial: Floats, round_number: int, uniform: float) -> int:
-    shares, way = _shares(lags, trial, round_number), 0
-    while way < BOLD and uniform >= shares[way]:
-        uniform, way = uniform - shares[way], way + 1
-    return way
+def _draw_way(lags: Floats, turns: Floats, round_number: int, uniform: float) -> int:
+    share = _counts_share(lags, turns, round_number)
+    return 1 + int(uniform / share * _tilts(round_number)) if uniform < share else TRACKED
+
+
+@kernel
+def _tilts(round_number: int) -> int:
+    return math.ceil(math.sqrt(round_number)) if round_number > SHORT_RUN else 1
+
+
+@kernel
+def _tilt(chances: Floats, way: int, round_number: int) -> None:
+    """Multiply the odds of every chance by one factor, which is mostly near 1.
+
+    Bids that are about as good then share the rounds, and their shares change gradually. Rivals
+    cannot tell which will come, so the counts do not see each bid only when it is awaited.
+    """
+    tilts = _tilts(round_number)
+    factor = math.exp(TILT * (1 / math.sqrt(way) - 1 / math.sqrt(tilts + 1 - way)))
+    if way == 1:  # Enough to try low bids again, as no outcome would show that prices fell.
+        factor = max(factor, tilts / 10)
+    for unit in range(len(chances)):
+        for bid in range(chances.shape[1]):
+            chance = chances[unit, bid]
+            chances[unit, bid] = factor * chance / (factor * chance + (1 - chance))
 
 
 @kernel
@@ -167,7 +183,7 @@ def _add_round(
     usual: Floats,
     positions: Floats,
     lags: Floats,
-    trial: Floats,
+    turns: Floats,
     round_number: int,
     values: Floats,
     tick_cost: float,
@@ -193,15 +209,5 @@ def _add_round(
     best, most = min(lags), 2 * math.log(round_number + 1)
     for model in range(len(lags)):
         lags[model] = min(lags[model] - best, most)
-    _add_to_trial(trial, _turn(trust, trial, round_number), gain, round_number)
+    trial.add_gain(turns, _trial_runs(trust, round_number), gain, round_number)
     return expected
-
-
-@inner
-def _add_to_trial(trial: Floats, turn: int, gain: float, round_number: int) -> None:
-    surplus, fading = gain - trial[ANY_ROUND, GAIN], 1 / (MEMORY * math.sqrt(round_number))
-    for side in range(ANY_ROUND):
-        trial[side, TURNS] = (1 - fading) * (trial[side, TURNS] + (side == turn))
-        trial[side, SURPLUS] = (1 - fading) * (trial[side, SURPLUS] + (side == turn) * surplus)
-    trial[ANY_ROUND, GAIN] += surplus / MEMORY
-    trial[ANY_ROUND, SQUARE] += fading * (gain**2 - trial[ANY_ROUND, SQUARE])

@@ -15,8 +15,7 @@ from paybid.optimized.compiling import Floats, Ints, inner, kernel
 # Not Python ints, for each of which numba would compile the functions anew.
 WON, LOST = cast(list[int], np.arange(2))
 LOWEST = cast(int, np.int64(0))
-# The factor of z² in a bound: for a forecast, for a careful bid, and for a bold one.
-SOBER, CAREFUL, BOLD = 0.05, 0.2, 0.4
+SOBER, HOPEFUL = 0.05, 0.1  # The factor of z² in a bound: for a forecast, and for a bid.
 GROWTH = 4  # Each window holds this many times the bids of the last.
 
 
@@ -36,13 +35,19 @@ def make_room(outcomes: Floats) -> Tried:
 
 
 @inner
+def _lowest_win(outcomes: Floats, unit: int) -> int:
+    """One more than the top bid, if the unit was never won."""
+    lowest = 0
+    while lowest < outcomes.shape[2] and outcomes[WON, unit, lowest] == 0:
+        lowest += 1
+    return lowest
+
+
+@inner
 def add_outcome(outcomes: Floats, unit: int, bid: int, won: bool, round_number: int) -> None:
     """A win below all others erases the losses in between, as the price may have fallen."""
     if won:
-        lowest = 0
-        while lowest < outcomes.shape[2] and outcomes[WON, unit, lowest] == 0:
-            lowest += 1
-        for between in range(bid, lowest):
+        for between in range(bid, _lowest_win(outcomes, unit)):
             outcomes[LOST, unit, between] = 0.0
     outcomes[WON if won else LOST, unit, bid] += round_number
 
@@ -135,36 +140,35 @@ def fill_hoped(
     values: Floats,
     tick_cost: float,
     tick: float,
-    bold: bool,
     table: Floats,
 ) -> None:
     """The optimistic chances that the counts bid on."""
     tried, bids = make_room(outcomes), table.shape[1]
     for unit in range(len(table)):
         count = _gather(outcomes, unit, WON, LOWEST, tried)
-        _bound(tried, count, count, round_number, BOLD if bold else CAREFUL)
-        losers = 0
-        while losers < count and tried.hits[losers + 1] == 0:
-            losers += 1
-        proven = values[unit] - tick_cost * tried.bids[losers] if losers < count else 0.0
+        _bound(tried, count, count, round_number, HOPEFUL)
         # The list is closed by a bid of −1 like the lowest tried, and a sure win past the top.
         above, at_above = bids, 1.0
         for place in range(count - 1, -2, -1):
             bid = tried.bids[place] if place >= 0 else -1
             hope = tried.bounds[max(place, 0)] if count else 1.0
-            margin = values[unit] - tick_cost * bid
-            if place < losers and not bold:
-                # On a wide grid a long shot's margin would outweigh hundreds of losses.
-                share = min(2 * max(proven, tick) / max(margin, tick), 1.0)
-                hope *= share * math.sqrt(share)
             if bid >= 0:
                 table[unit, bid] = hope
             if above > bid + 1:
+                margin = values[unit] - tick_cost * bid
                 each = 1 / _reach(above - bid, hope, at_above, margin, tick_cost)
                 for untried in range(np.uint64(bid + 1), np.uint64(above)):
                     short = max(1 - (np.int64(untried) - bid) * each, 0.0)
                     table[unit, untried] = at_above + (hope - at_above) * short
             above, at_above = bid, hope
+        # On a wide grid a long shot's margin would outweigh hundreds of losses. So it is held
+        # back, and less as the run grows long enough to repay the tries.
+        lowest = _lowest_win(outcomes, unit)
+        proven = max(values[unit] - tick_cost * lowest if lowest < bids else 0.0, tick)
+        within_reach = proven * max(math.sqrt(round_number) / 8, 2.0)
+        for bid in range(lowest):
+            share = min(within_reach / max(values[unit] - tick_cost * bid, tick), 1.0)
+            table[unit, bid] *= share * math.sqrt(share)
 
 
 @inner

@@ -12,6 +12,8 @@ def restore(learner: FastLearner, state: dict[str, Any], version: int) -> None:
     if version == 1 and isinstance(learner, AdaptiveLearner):
         _adaptive_from_version_1(learner, state)
         return
+    if version == 2 and isinstance(learner, adaptive_bandit.AdaptiveBandit):
+        state["trial"] = learner.trial  # Version 3 keeps the trial's score otherwise.
     for name in learner.STATE:
         setattr(learner, name, state[name])
 

@@ -20,7 +20,7 @@ from paybid.spec.numbers import refusal
 from paybid.spec.validation import check_bid, check_values
 
 FORMAT = "paybid-learner"
-VERSION = 2
+VERSION = 3
 
 
 def save_learner(learner: FastLearner, path: str | os.PathLike[str]) -> None:

@@ -32,9 +32,9 @@ def positions_of(top_bid: int) -> Floats:
 
 
 def first_beliefs(demand: int, positions: Floats) -> Floats:
-    """Wide, and a little above the middle, as margins are more often thin than wide."""
+    """Wide, and above the middle, as margins are more often thin than wide."""
     beliefs = np.empty((2, TRACKERS, demand))
-    beliefs[MEAN], beliefs[VARIANCE] = positions[-1] / 5, positions[-1] ** 2 / 10
+    beliefs[MEAN], beliefs[VARIANCE] = positions[-1] / 3, positions[-1] ** 2 / 10
     return beliefs
 
 
@@ -50,16 +50,19 @@ def _spread(beliefs: Floats, tracker: int, unit: int) -> float:
 
 
 @kernel
-def fill_tracked(beliefs: Floats, positions: Floats, tracker: int, table: Floats) -> None:
-    """The chances that a tracker bids on.
+def fill_tracked(beliefs: Floats, positions: Floats, trust: Floats, table: Floats) -> None:
+    """The trackers' chances, weighted by `trust`.
 
-    Its spread counts as at most 1. A wider one would favour long shots, which teach little.
+    A spread counts as at most 1. A wider one would favour long shots, which teach little.
     """
     for unit in range(len(table)):
-        mean = beliefs[MEAN, tracker, unit]
-        slope = SLOPE / min(_spread(beliefs, tracker, unit), 1.0)
         for bid in range(table.shape[1]):
-            table[unit, bid] = _logistic(slope * (positions[bid] - mean))
+            table[unit, bid] = 0.0
+        for tracker in range(TRACKERS):
+            mean, weight = beliefs[MEAN, tracker, unit], trust[tracker]
+            slope = SLOPE / min(_spread(beliefs, tracker, unit), 1.0)
+            for bid in range(table.shape[1]):
+                table[unit, bid] += weight * _logistic(slope * (positions[bid] - mean))
 
 
 @inner

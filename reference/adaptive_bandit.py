@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from paybid.reference.adaptive import AdaptiveLearner, Table
+from paybid.reference.forecasting import normalised
 from paybid.reference.learner import Distribution
 from paybid.reference.precision import mp, real
 from paybid.spec import Bid, Context, Feedback, Settings
@@ -19,7 +20,7 @@ WALKS = [
 ]
 """Each tracker's drift, noise and pull."""
 
-SOBER, CAREFUL, BOLD = 0.05, 0.2, 0.4
+SOBER, HOPEFUL = 0.05, 0.1
 
 
 class Tracker:
@@ -28,7 +29,7 @@ class Tracker:
     def __init__(self, walk: Sequence[float], edge: Number) -> None:
         self.drift, self.noise, self.pull = map(real, walk)
         self.edge = edge
-        self.mean, self.variance = edge / 5, edge**2 / 10
+        self.mean, self.variance = edge / 3, edge**2 / 10
 
     def slope(self) -> Number:
         return real("1.7") / mp.sqrt(self.noise**2 + self.variance)
@@ -100,36 +101,49 @@ class Counts:
     def chance(self, ticks: int) -> Number:
         return self.forecast(ticks) if ticks >= self.lowest_win else real(0)
 
-    def hope(self, ticks: int, value: Number, cost: Number, tick: Number, bold: bool) -> Number:
+    def hope(self, ticks: int, value: Number, cost: Number) -> Number:
         """The optimistic chance, if each tick that is paid has this `cost`."""
-
-        def at_tried(bid: int) -> Number:
-            bound = self.bound(bid, won=True, optimism=BOLD if bold else CAREFUL)
-            if bold or bid >= self.lowest_win:
-                return bound
-            proven = value - cost * self.lowest_win if self.lowest_win <= self.top_bid else 0
-            return bound * min(2 * max(proven, tick) / max(value - cost * bid, tick), 1) ** 1.5
-
         low = max((each for each in self.tried if each <= ticks), default=-1)
         high = min((each for each in self.tried if each > ticks), default=self.top_bid + 1)
+        at_low, at_high = (self.bound(bid, won=True, optimism=HOPEFUL) for bid in (low, high))
         promising = real(high - low)
         if cost:  # Past this many ticks, even the chance of `high` would earn less than `low`.
-            promising = min(promising, (value / cost - low) * (1 - at_tried(low) / at_tried(high)))
+            promising = min(promising, (value / cost - low) * (1 - at_low / at_high))
         along = min((ticks - low) / max(promising / 2, real(1)), 1)
-        return (1 - along) * at_tried(low) + along * at_tried(high)
+        return (1 - along) * at_low + along * at_high
+
+    def restraint(self, ticks: int, value: Number, cost: Number, tick: Number) -> Number:
+        """What the hope is multiplied by: less than 1 for a long shot."""
+        if ticks >= self.lowest_win:
+            return 1
+        proven = value - cost * self.lowest_win if self.lowest_win <= self.top_bid else 0
+        times = max(value - cost * ticks, tick) / max(proven, tick)
+        return min(max(mp.sqrt(self.now) / 8, 2) / times, real(1)) ** 1.5
 
 
-class Side:
-    """The turns that one side had in the trial, discounted."""
+def tilted(chances: Table, factor: Number) -> Table:
+    """With the odds of every chance multiplied by `factor`."""
+    return {pair: factor * each / (factor * each + 1 - each) for pair, each in chances.items()}
+
+
+class Trial:
+    """How the trackers and the counts share the turns, and what they have lately gained."""
 
     def __init__(self) -> None:
-        self.turns = self.surplus = real(0)
+        self.log_odds = self.recent_gain = self.mean_square = real(0)
 
-    def fade(self, kept: Number) -> None:
-        self.turns, self.surplus = kept * self.turns, kept * self.surplus
+    def is_counts_turn(self, t: int) -> bool:
+        return bool(mp.frac(t * mp.phi) < mp.sigmoid(self.log_odds))
 
-    def promise(self, deviation: Number) -> Number:
-        return self.surplus / (self.turns + 1) + deviation / mp.sqrt(self.turns + 1)
+    def add(self, gain: Number, t: int, running: bool) -> None:
+        surplus = gain - self.recent_gain
+        self.recent_gain += surplus / 10
+        self.mean_square += (gain**2 - self.mean_square) / min(t, 100)
+        if running and self.mean_square:
+            share, most = mp.sigmoid(self.log_odds), mp.log(4 * t) / 2
+            deviation = mp.sqrt(share * (1 - share) * self.mean_square * t)
+            step = 2 * surplus * (self.is_counts_turn(t) - share) / deviation
+            self.log_odds = min(max(self.log_odds + step, -most), most)
 
 
 class AdaptiveBandit(AdaptiveLearner):
@@ -141,8 +155,7 @@ class AdaptiveBandit(AdaptiveLearner):
         self.trackers = [[Tracker(walk, edge) for _ in units] for walk in WALKS]
         self.attempts: list[list[Attempt]] = [[] for _ in units]
         self.lags = [real(0)] * len(WALKS) + [real(1)]
-        self.tracking, self.counting = Side(), Side()
-        self.recent_gain = self.mean_square = self.expected = real(0)
+        self.trial, self.expected = Trial(), real(0)
 
     def position(self, ticks: int) -> Number:
         return mp.log(real(2 * ticks + 1) / (2 * (self.market.top_bid - ticks) + 1))
@@ -158,53 +171,57 @@ class AdaptiveBandit(AdaptiveLearner):
     def counts(self) -> list[Counts]:
         return [Counts(each, self.rounds + 1, self.market.top_bid) for each in self.attempts]
 
-    def tracked(self) -> list[Table]:
-        return [
-            {(unit, ticks): units[unit].chance(self.position(ticks)) for unit, ticks in self.pairs}
-            for units in self.trackers
-        ]
-
-    def hoped(self, values: Context, bold: bool) -> Table:
-        counts, tick = self.counts(), real(self.market.tick)
-        cost = (real(self.market.alpha) + self.dual) * tick
+    def tracked(self, trust: Sequence[Number]) -> Table:
+        """The trackers' chances, each times its `trust`."""
         return {
-            (unit, ticks): counts[unit].hope(ticks, real(values[unit]), cost, tick, bold)
+            (unit, ticks): mp.fdot(
+                trust, [units[unit].chance(self.position(ticks)) for units in self.trackers]
+            )
             for unit, ticks in self.pairs
         }
 
-    def trust(self) -> list[Number]:
-        weights = [mp.exp(-4 * lag) for lag in self.lags]
-        return [weight / mp.fsum(weights) for weight in weights]
+    def hoped(self, values: Context) -> Table:
+        counts, tick = self.counts(), real(self.market.tick)
+        cost = (real(self.market.alpha) + self.dual) * tick
+        return {
+            (unit, ticks): counts[unit].hope(ticks, real(values[unit]), cost)
+            * counts[unit].restraint(ticks, real(values[unit]), cost, tick)
+            for unit, ticks in self.pairs
+        }
 
-    def turn(self) -> Side | None:
-        """Whose turn it is in the trial, which runs while the trackers lead."""
-        if self.rounds < 300 or self.trust()[-1] >= 0.5:
-            return None
-        deviation = mp.sqrt(self.mean_square)
-        return max(self.tracking, self.counting, key=lambda side: side.promise(deviation))
+    def trust(self) -> Sequence[Number]:
+        return normalised([mp.exp(-4 * lag) for lag in self.lags])
+
+    def trial_runs(self) -> bool:
+        return self.rounds >= 300 and bool(self.trust()[-1] < 0.5)
 
     def mixed_strategy(self, values: Context) -> Distribution:
-        t = self.rounds + 1
-        bold = mp.sqrt(t) / (2 * (t + 1000))
-        trust = [0] * len(WALKS) + [1] if self.turn() is self.counting else self.trust()
-        tables = [*self.tracked(), self.hoped(values, bold=False)]
+        t, (*trackers, counts) = self.rounds + 1, self.trust()
+        if self.trial_runs() and self.trial.is_counts_turn(t):
+            counts = real(1)
         chances: Distribution = defaultdict(int)
-        for weight, table in zip(trust, tables, strict=True):
-            chances[self.respond(table, values)] += (1 - bold) * weight
-        chances[self.respond(self.hoped(values, bold=True), values)] += bold
+        chances[self.respond(self.tracked(normalised(trackers)), values)] = 1 - counts
+        hoped, tilts = self.hoped(values), int(mp.ceil(mp.sqrt(t))) if t > 300 else 1
+        for j in range(1, tilts + 1):
+            factor = mp.exp(real("0.7") * (1 / mp.sqrt(j) - 1 / mp.sqrt(tilts + 1 - j)))
+            if j == 1:
+                factor = max(factor, real(tilts) / 10)
+            chances[self.respond(tilted(hoped, factor), values)] += counts / tilts
         return {bid: chance for bid, chance in chances.items() if chance}
 
     def chances(self) -> Table:
-        counts, trust = self.counts(), self.trust()
-        counted = {(unit, ticks): counts[unit].chance(ticks) for unit, ticks in self.pairs}
-        tables = [*self.tracked(), counted]
-        return {pair: mp.fdot(trust, [table[pair] for table in tables]) for pair in self.pairs}
+        counts, (*trackers, trust) = self.counts(), self.trust()
+        return {
+            (unit, ticks): tracked + trust * counts[unit].chance(ticks)
+            for (unit, ticks), tracked in self.tracked(trackers).items()
+        }
 
     def expected_payment(self, values: Context, bid: Bid) -> Number:
         return self.expected
 
     def remember(self, values: Context, bid: Bid, feedback: Feedback) -> None:
-        self.try_out(sum(self.margins(values, bid)[:feedback]))
+        gain = sum(self.margins(values, bid)[:feedback])
+        self.trial.add(gain, self.rounds + 1, self.trial_runs())
         self.score(bid, feedback)
         for unit, ticks in enumerate(bid):
             self.count(unit, Attempt(self.rounds + 1, ticks, unit < feedback))
@@ -219,16 +236,6 @@ class AdaptiveBandit(AdaptiveLearner):
         erased = range(new.ticks, self.counts()[unit].lowest_win) if new.won else ()
         self.attempts[unit] = [each for each in self.attempts[unit] if each.ticks not in erased]
         self.attempts[unit].append(new)
-
-    def try_out(self, gain: Number) -> None:
-        surplus, fading = gain - self.recent_gain, 1 / (10 * mp.sqrt(self.rounds + 1))
-        if side := self.turn():
-            side.turns += 1
-            side.surplus += surplus
-        for side in self.tracking, self.counting:
-            side.fade(1 - fading)
-        self.recent_gain += surplus / 10
-        self.mean_square += fading * (gain**2 - self.mean_square)
 
     def score(self, bid: Bid, allocation: int) -> None:
         forecasts = [

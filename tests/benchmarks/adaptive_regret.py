@@ -1,8 +1,8 @@
 """The adaptive learners' regret: beside the paper's learners', and as the horizon grows.
 
 python -m tests.benchmarks.adaptive_regret compare [HORIZON...]   (about 2 CPU-minutes)
-python -m tests.benchmarks.adaptive_regret growth [HORIZON...]    (about 3)
-python -m tests.benchmarks.adaptive_regret sizes [HORIZON...]     (about 8)
+python -m tests.benchmarks.adaptive_regret growth [HORIZON...]    (about 8)
+python -m tests.benchmarks.adaptive_regret sizes [HORIZON...]     (about 12)
 
 Exits 1 if a target is missed.
 """
@@ -24,7 +24,7 @@ from paybid.experiments.scenarios.valuations import ListedValues, UniformValues
 from paybid.spec import ALGORITHMS, Market
 
 FIRST_SEED = 9100
-SEEDS = {40: 20, 1000: 6, 10_000: 4}  # And one for each world at any other horizon.
+SEEDS = {40: 20, 1000: 6, 10_000: 4, 100_000: 4}  # And one for each world at any other horizon.
 PAPER = {
     "adaptive-full": ["full"],
     "adaptive-bandit": ["bandit-known", "bandit-unknown", "bandit-unknown-printed"],
@@ -169,7 +169,7 @@ if __name__ == "__main__":
     given = parser.parse_args()
     learners = [given.learner] if given.learner else list(PAPER)
     if given.table == "compare":
-        met = [compare(learners, horizon) for horizon in given.horizons or SEEDS]
+        met = [compare(learners, horizon) for horizon in given.horizons or [40, 1000, 10_000]]
     elif given.table == "growth":
         horizons = given.horizons or [10**4, 10**5]
         met = [growth(learners, horizons, s, EXPONENT) for s in (small_markets, misleading_rivals)]

@@ -10,6 +10,11 @@ from paybid.experiments import simulate
 from paybid.experiments.playing import play as play_all
 from paybid.reference.auction import all_bids
 from paybid.spec import Market
+from tests.benchmarks.reacting_rivals import (
+    punishes_the_last_bid,
+    punishes_the_likely_bid,
+    regret_and_utility,
+)
 from tests.optimized.test_adaptive import assert_same_distribution, feedback, play, twins
 
 NAME = "adaptive-bandit"
@@ -55,15 +60,28 @@ def test_the_twins_give_the_same_turns_in_a_trial():
         bid = play(fast, [1, 0.8], competing)
         naive.record([1, 0.8], bid, **feedback(naive, bid, competing))
         assert_same_distribution(fast, naive, [1, 0.8])
-        turns.add(naive.turn())
-    assert turns == {None, naive.tracking, naive.counting}
+        turns.add(naive.trial.is_counts_turn(naive.rounds + 1) if naive.trial_runs() else None)
+    assert turns == {None, True, False}
+    assert fast.trial[0] == pytest.approx(float(naive.trial.log_odds), abs=1e-9)
+    assert naive.trial.log_odds != 0
+
+
+def test_the_twins_share_the_rounds_alike_between_bids_that_are_about_as_good():
+    fast, naive = twins(Market(1, 1, 0.2), NAME)
+    for learner in fast, naive:
+        learner.rounds = 400
+        for bid, won in [(0, 0), (1, 0), (1, 1), (2, 0), (2, 1), (3, 1)] * 14 + [(1, 0)]:
+            learner.record([1], (bid,), allocation=won)
+    fast.lags[:-1], fast.lags[-1], naive.lags = 9, 0, [9] * 5 + [0]
+    assert_same_distribution(fast, naive, [1])
+    assert sum(chance > 0.1 for chance in naive.distribution([1]).values()) > 1
 
 
 def test_bids_and_marginals_follow_the_probabilities():
     learner, values, draws = optimized.make_learner(Market(2, 2, 0.1), NAME, seed=0), (1, 1), 5000
-    for t in range(12):
-        play(learner, values, [1 + t % 3 * 3] * 2)
-    learner.lags[:] = 0  # Every model has its say.
+    for price in np.random.default_rng(0).integers(1, 8, 400).tolist():
+        play(learner, values, [price] * 2)
+    learner.lags[:] = [0.5] * 5 + [0]  # The trackers and the counts both have their say.
     seen = np.zeros((2, 11))
     for _ in range(draws):
         seen[[0, 1], learner.bid(values)] += 1 / draws
@@ -73,7 +91,11 @@ def test_bids_and_marginals_follow_the_probabilities():
         expected[[0, 1], bid] += chance
     assert expected.max() < 0.9
     assert learner.marginals(values) == pytest.approx(expected, abs=1e-12)
-    assert seen == pytest.approx(expected, abs=0.04)  # By Hoeffding, all but once in 10⁵.
+    sampled = np.array(
+        [np.bincount(b, minlength=11) for b in np.transpose(learner.sample(values, draws))]
+    )
+    for each in seen, sampled / draws:
+        assert each == pytest.approx(expected, abs=0.04)  # By Hoeffding, all but once in 10⁵.
 
 
 @pytest.mark.parametrize("margin", [20, 300, 6000])
@@ -101,9 +123,34 @@ def test_it_forgets_a_price_that_has_gone(before, after):
     assert np.mean(shares) > 0.85
 
 
+def test_late_in_a_run_it_soon_notices_a_fall_that_costs_it_no_unit():
+    """Within 5√t rounds on average. A win at 50 ticks or less earns more than 0.5."""
+    delays = []
+    for seed in range(4):
+        after = utilities(one_unit(100, seed), [1.0], [60] * 40_000 + [20] * 4000)[40_000:]
+        delays.append((np.maximum.accumulate(after) < 0.5).sum())
+    assert np.mean(delays) < 1000
+
+
 def test_trackers_that_foretell_well_and_bid_badly_lose_their_trial():
     history = np.where(np.arange(8000) % 10 < 3, 80, 10)
     assert share_of_best(one_unit(100), history) > 0.92
+
+
+def test_spells_of_two_prices_cost_it_little():
+    """Trackers foretell these well, and follow each change of spell too late."""
+    rounds = np.arange(40_000)
+    dear = np.random.default_rng(5).random(len(rounds)) < np.where(rounds % 60 < 30, 0.9, 0.2)
+    assert share_of_best(one_unit(100), np.where(dear, 70, 5)) > 0.96
+
+
+@pytest.mark.parametrize(
+    ("rival", "rounds"), [(punishes_the_last_bid, 6000), (punishes_the_likely_bid, 3000)]
+)
+def test_a_rival_who_expects_its_cheap_bids_cannot_keep_it_on_the_dear_one(rival, rounds):
+    """The dear bid alone would have a regret of 0.4 a round."""
+    regret, utility = regret_and_utility(NAME, rival, rounds, seed=0)
+    assert regret < 0.2 * rounds and utility > 0.37 * rounds
 
 
 def test_prices_that_ruin_one_run_do_not_ruin_another():

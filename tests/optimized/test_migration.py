@@ -1,9 +1,10 @@
-"""Adaptive learners that version 1 of the format saved. Never write the fixtures again.
+"""Adaptive learners that older versions of the format saved. Never write the fixtures again.
 
 Those named for a case played values (0.9, 0.8) at a tick of 0.05, against `RIVALS` in turn.
 """
 
 import json
+from base64 import b64decode
 from fractions import Fraction
 from pathlib import Path
 
@@ -30,8 +31,19 @@ def test_the_account_and_the_open_round_are_exact_and_it_saves_again(algorithm, 
     assert learner.dual == saved["state"]["_dual"]
     assert list(map(list, learner.open_round)) == saved["open_round"]
     save_learner(learner, tmp_path / "again.json")
-    assert json.loads((tmp_path / "again.json").read_text())["version"] == 2
+    assert json.loads((tmp_path / "again.json").read_text())["version"] == 3
     assert go_on(load_learner(tmp_path / "again.json")) == go_on(learner)
+
+
+def test_a_bandit_of_version_2_keeps_all_but_the_score_of_its_trial():
+    path = VERSION_1.with_name("learners-2") / "adaptive-bandit.json"
+    saved, learner = json.loads(path.read_text())["learner"], load_learner(path)
+    assert (learner.rounds, learner.remaining) == (20, Fraction(211, 6))
+    assert list(map(list, learner.open_round)) == saved["open_round"]
+    for name in "outcomes", "beliefs", "usual", "lags":
+        assert getattr(learner, name).tobytes() == b64decode(saved["state"][name]["base64"])
+    assert learner.trial.tolist() == [0, 0, 0]
+    go_on(learner)
 
 
 def test_every_win_is_carried_over_and_guides_the_bids_from_the_first():

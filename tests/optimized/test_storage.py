@@ -60,7 +60,7 @@ def test_another_process_makes_exactly_the_same_bids(tmp_path):
 
 @pytest.mark.parametrize(
     ("version", "algorithm"),
-    [(1 if name in PROTOCOL_ALGORITHMS else 2, name) for name in ALGORITHMS],
+    [*((1, name) for name in PROTOCOL_ALGORITHMS), (2, "adaptive-full"), (3, "adaptive-bandit")],
 )
 def test_saved_files_still_open(version, algorithm):
     """The files are `midway` as each version saved it. Never write them again."""
@@ -100,8 +100,8 @@ def test_a_cut_or_a_changed_byte_is_noticed(saved):
 
 
 def test_a_newer_version_is_refused(saved):
-    saved.write_text(json.dumps(json.loads(saved.read_text()) | {"version": 3}))
-    with pytest.raises(InvalidInput, match=r"version 3.*upgrade"):
+    saved.write_text(json.dumps(json.loads(saved.read_text()) | {"version": 4}))
+    with pytest.raises(InvalidInput, match=r"version 4.*upgrade"):
         load_learner(saved)
 
 
