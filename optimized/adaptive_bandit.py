@@ -168,8 +168,8 @@ def _tilt(chances: Floats, way: int, round_number: int) -> None:
     """
     tilts = _tilts(round_number)
     factor = math.exp(TILT * (1 / math.sqrt(way) - 1 / math.sqrt(tilts + 1 - way)))
-    if way == 1:  # Enough to try low bids again, as no outcome would show that prices fell.
-        factor = max(factor, tilts / 10)
+    if way == 1:  # Enough to try low bids again: no other outcome would show that prices fell.
+        factor = max(factor, tilts / 4)
     for unit in range(len(chances)):
         for bid in range(chances.shape[1]):
             chance = chances[unit, bid]

@@ -15,7 +15,7 @@ from paybid.optimized.compiling import Floats, Ints, inner, kernel
 # Not Python ints, for each of which numba would compile the functions anew.
 WON, LOST = cast(list[int], np.arange(2))
 LOWEST = cast(int, np.int64(0))
-SOBER, HOPEFUL = 0.05, 0.1  # The factor of z² in a bound: for a forecast, and for a bid.
+OPTIMISM = 0.05  # The factor of z² in a bound.
 GROWTH = 4  # Each window holds this many times the bids of the last.
 
 
@@ -73,35 +73,35 @@ def _gather(outcomes: Floats, unit: int, side: int, start: int, tried: Tried) ->
 
 
 @inner
-def _wilson(hits: float, tries: float, round_number: int, optimism: float) -> float:
+def _wilson(hits: float, tries: float, round_number: int) -> float:
     """Wilson's upper bound, whose z² is larger for a window with a smaller share of the rounds."""
     each = 1 / max(tries, 1.0)  # Past 10⁸ rounds, a first round can be lost in the running sums.
     # Sums of round numbers, so z² is scaled by the present one too.
-    z2 = optimism * round_number * math.sqrt(round_number * math.sqrt(each))
+    z2 = OPTIMISM * round_number * math.sqrt(round_number * math.sqrt(each))
     width = math.sqrt(z2 * (hits * (tries - hits) * each + z2 / 4))
     return (hits + z2 / 2 + width) / (tries + z2)
 
 
 @inner
-def _bound(tried: Tried, count: int, wanted: int, round_number: int, optimism: float) -> None:
+def _bound(tried: Tried, count: int, wanted: int, round_number: int) -> None:
     """For each of the first `wanted` bids, the least bound on 1, 4, 16, ... bids from it on."""
     _, hits, tries, bounds = tried
     for first in range(wanted):
         rest = hits[count] - hits[first], tries[count] - tries[first]
-        bounds[first] = _wilson(*rest, round_number, optimism)
+        bounds[first] = _wilson(*rest, round_number)
     size = 1
     while size < count:
         for first in range(min(wanted, count - size)):
             end = np.uint64(first + size)
             window = hits[end] - hits[first], tries[end] - tries[first]
-            bounds[first] = min(bounds[first], _wilson(*window, round_number, optimism))
+            bounds[first] = min(bounds[first], _wilson(*window, round_number))
         size *= GROWTH
 
 
 @inner
 def _bound_at(outcomes: Floats, unit: int, side: int, bid: int, now: int, tried: Tried) -> float:
     count = _gather(outcomes, unit, side, bid, tried)
-    _bound(tried, count, min(count, 1), now, SOBER)
+    _bound(tried, count, min(count, 1), now)
     return float(tried.bounds[0]) if count else 1.0
 
 
@@ -118,13 +118,13 @@ def fill_counted(outcomes: Floats, round_number: int, table: Floats) -> None:
     tried, bids = make_room(outcomes), table.shape[1]
     for unit in range(len(table)):
         count = _gather(outcomes, unit, WON, LOWEST, tried)
-        _bound(tried, count, count, round_number, SOBER)
+        _bound(tried, count, count, round_number)
         place = 0
         for bid in range(bids):
             place += place < count and tried.bids[place] < bid
             table[unit, bid] = tried.bounds[place] if place < count else 1.0
         count = _gather(outcomes, unit, LOST, bids - 1, tried)
-        _bound(tried, count, count, round_number, SOBER)
+        _bound(tried, count, count, round_number)
         place, has_won = count, False
         for bid in range(bids):
             place -= place > 0 and tried.bids[place - 1] <= bid
@@ -146,7 +146,7 @@ def fill_hoped(
     tried, bids = make_room(outcomes), table.shape[1]
     for unit in range(len(table)):
         count = _gather(outcomes, unit, WON, LOWEST, tried)
-        _bound(tried, count, count, round_number, HOPEFUL)
+        _bound(tried, count, count, round_number)
         # The list is closed by a bid of −1 like the lowest tried, and a sure win past the top.
         above, at_above = bids, 1.0
         for place in range(count - 1, -2, -1):

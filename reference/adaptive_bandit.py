@@ -20,8 +20,6 @@ WALKS = [
 ]
 """Each tracker's drift, noise and pull."""
 
-SOBER, HOPEFUL = 0.05, 0.1
-
 
 class Tracker:
     """One unit's threshold, as a random walk over the positions of the bids."""
@@ -77,22 +75,22 @@ class Counts:
         self.tried = sorted({each.ticks for each in attempts})
         self.lowest_win = min((each.ticks for each in attempts if each.won), default=top_bid + 1)
 
-    def wilson(self, window: Sequence[int], won: bool, optimism: Number) -> Number:
+    def wilson(self, window: Sequence[int], won: bool) -> Number:
         """An upper bound on the chance of this outcome among these bids."""
         inside = [each for each in self.attempts if each.ticks in window]
         tries = real(sum(each.round_number for each in inside)) / self.now
         hits = real(sum(each.round_number for each in inside if each.won == won)) / self.now
-        z2 = optimism * mp.root(self.now / tries, 4)
+        z2 = real("0.05") * mp.root(self.now / tries, 4)
         width = mp.sqrt(z2 * (hits * (tries - hits) / tries + z2 / 4))
         return (hits + z2 / 2 + width) / (tries + z2)
 
-    def bound(self, ticks: int, won: bool, optimism: Number = SOBER) -> Number:
+    def bound(self, ticks: int, won: bool) -> Number:
         """Winning is no likelier than at higher bids, and losing no likelier than at lower ones."""
         higher = [each for each in self.tried if each >= ticks]
         lower = [each for each in reversed(self.tried) if each <= ticks]
         onward = higher if won else lower
         windows = {tuple(onward[: 4**level]) for level in range(len(onward))}
-        return min((self.wilson(window, won, optimism) for window in windows), default=real(1))
+        return min((self.wilson(window, won) for window in windows), default=real(1))
 
     def forecast(self, ticks: int) -> Number:
         winning, losing = self.bound(ticks, won=True), self.bound(ticks, won=False)
@@ -105,7 +103,7 @@ class Counts:
         """The optimistic chance, if each tick that is paid has this `cost`."""
         low = max((each for each in self.tried if each <= ticks), default=-1)
         high = min((each for each in self.tried if each > ticks), default=self.top_bid + 1)
-        at_low, at_high = (self.bound(bid, won=True, optimism=HOPEFUL) for bid in (low, high))
+        at_low, at_high = (self.bound(bid, won=True) for bid in (low, high))
         promising = real(high - low)
         if cost:  # Past this many ticks, even the chance of `high` would earn less than `low`.
             promising = min(promising, (value / cost - low) * (1 - at_low / at_high))
@@ -205,7 +203,7 @@ class AdaptiveBandit(AdaptiveLearner):
         for j in range(1, tilts + 1):
             factor = mp.exp(real("0.7") * (1 / mp.sqrt(j) - 1 / mp.sqrt(tilts + 1 - j)))
             if j == 1:
-                factor = max(factor, real(tilts) / 10)
+                factor = max(factor, real(tilts) / 4)
             chances[self.respond(tilted(hoped, factor), values)] += counts / tilts
         return {bid: chance for bid, chance in chances.items() if chance}
 
