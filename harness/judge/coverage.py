@@ -6,7 +6,7 @@ from functools import lru_cache
 import msgspec
 
 from paybid import optimized
-from paybid.harness.judge.oracle.draws import batch_sizes, is_tested
+from paybid.harness.judge.oracle.draws import batch_sizes
 from paybid.harness.judge.oracle.expected import Expected, expect, parts, vector_count
 from paybid.harness.judge.wire import protocol
 from paybid.harness.judge.wire.protocol import Conversation, Market, Values
@@ -111,9 +111,8 @@ class _Learner:
             "rounds between visits": self.gaps[values],
         }
         if isinstance(request, protocol.Sample):
-            self.draws += request.count * (
-                next(batch_sizes(request.count)) if is_tested(request) else 1
-            )
+            replies = next(batch_sizes(request.count)) if expected.tested else 1
+            self.draws += request.count * replies
             sizes |= {"draws": self.draws, "running total": expected.likely_total}
         else:
             chances = zip(request.bids, expected.reply.probabilities, strict=True)

@@ -15,10 +15,12 @@ from paybid.harness.judge.wire import protocol
 from paybid.harness.judge.wire.failures import Failed
 from paybid.harness.judge.wire.protocol import Conversation, Request
 from paybid.reference import strategies
-from paybid.spec import InvalidInput
+from paybid.spec import PROTOCOL_ALGORITHMS, InvalidInput
 
 FORMAT = 1
-NO_DRAWS = protocol.Offer(1, "", ("clear", "count", "best", "start", "probabilities", "observe"))
+NO_DRAWS = protocol.Offer(
+    1, "", ("clear", "count", "best", "start", "probabilities", "observe"), PROTOCOL_ALGORITHMS
+)
 SEEDS = 40
 """The most seeds whose cases are searched for one that exposes a mistake."""
 

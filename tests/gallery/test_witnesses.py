@@ -16,6 +16,10 @@ from tests.gallery.distributions import strategies
 
 TOLERANCE = 2e-8  # The protocol's 1e-9 + 1e-12·S, with S below 1e4 here.
 CHANCE = 1e-12  # Of a right count of draws being called wrong; fewer than 1e5 are tested.
+EACH_FAULT = [
+    pytest.param(name, marks=[pytest.mark.external] * getattr(fault, "slow", False))
+    for name, fault in FAULTY.items()
+]
 
 
 def draws_differ(bids, distribution):
@@ -107,9 +111,12 @@ def witness(factory):
     """The first request that a bidder answers wrongly, if any."""
     if script := getattr(factory, "witness", None):
         bidder = factory()
-        return next(
-            (ask for ask, reply in answered(script) if differs(ask, bidder(ask), reply)), None
-        )
+        talk = [(ask, bidder(ask), expected) for ask, expected in answered(script)]
+        # Single draws are taken together, so a witness asks for them from one distribution.
+        singles = [(yours["bids"][0], each) for ask, yours, each in talk if ask.get("count") == 1]
+        if singles and draws_differ([bid for bid, _ in singles], singles[0][1]):
+            return "its single draws"
+        return next((step[0] for step in talk if differs(*step)), None)
     if not factory.declares_cover and cover_has_wrong_size(factory()):
         return "its cover"
     if draws_depend(factory()) or draws_are_too_even(factory()):
@@ -123,7 +130,7 @@ def witness(factory):
     return "its exploring" if explores_a_large_cover_unevenly(factory()) else None
 
 
-@pytest.mark.parametrize("name", FAULTY)
+@pytest.mark.parametrize("name", EACH_FAULT)
 def test_a_fault_changes_an_answer(name):
     assert witness(FAULTY[name]) is not None
 

@@ -1,7 +1,6 @@
 """The checks on a bidder that picks its own bids. Ids are permanent."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from random import Random
 
 import msgspec
@@ -14,14 +13,14 @@ from paybid.harness.judge.bidders.shrinking import isolated
 from paybid.harness.judge.bidders.story import story
 from paybid.harness.judge.bidders.stress import Scenario
 from paybid.harness.judge.bidders.trial import Played, play
-from paybid.harness.judge.cases.checks import ProgramCheck
+from paybid.harness.judge.cases.checks import ProgramCheck, limits_of
 from paybid.harness.judge.cases.inputs import top_bid
 from paybid.harness.judge.cases.scenarios import Depth
 from paybid.harness.judge.oracle.expected import vector_count
 from paybid.harness.judge.results import CheckResult, Regret, heading
 from paybid.harness.judge.saved import LEAST_TICK, MAX_DEMAND, SavedCase
 from paybid.harness.judge.wire.failures import Failure
-from paybid.harness.judge.wire.protocol import Offer
+from paybid.harness.judge.wire.protocol import Limits, Offer
 from paybid.harness.judge.wire.session import TIMEOUT_SECONDS, Session
 from paybid.spec import InvalidInput, TooLarge
 from paybid.spec.display import counted
@@ -33,7 +32,7 @@ LISTABLE = 10_000
 DEEP_REPEATS = 8
 MAX_SAVED_ROUNDS, MAX_SUPPLY = 10**6, 10**5
 
-Scenarios = Callable[[Random], Iterator[Scenario]]
+Scenarios = Callable[[Random, Limits], Iterator[Scenario]]
 SCENARIOS: dict[str, Scenarios] = {}
 CHECKS: dict[str, ProgramCheck] = {}
 
@@ -119,10 +118,7 @@ def _scenarios(check: ProgramCheck, seed: int, offer: Offer, depth: Depth) -> li
     """From the smallest market on."""
     random = Random(f"{seed} {check.id}")
     repeats = range(DEEP_REPEATS if depth == "deep" else 1)
-    make = SCENARIOS[check.id]
-    if make is stress.large_markets:
-        make = partial(stress.large_markets, offer=offer)
-    made = [each for _ in repeats for each in make(random)]
+    made = [each for _ in repeats for each in SCENARIOS[check.id](random, limits_of(offer))]
     offered = (each for each in made if not not_offered(each.runs[0], offer))
     return sorted(offered, key=lambda each: vector_count(each.runs[0].market))
 

@@ -1,6 +1,6 @@
 """Markets in which there is something plain to learn.
 
-Under bandit feedback they have two to four strategies, so that even a regret of order T^(2/3)
+Under bandit feedback all but one have two to four strategies, so that even a regret of order T^⅔
 falls within some thousands of rounds. Most have one tick above ½: the choice is to bid or not.
 """
 
@@ -13,12 +13,13 @@ from paybid.harness.judge.bidders.regret import margins, utilities
 from paybid.harness.judge.bidders.runs import Run, Stretch
 from paybid.harness.judge.bidders.stress import Scenario
 from paybid.harness.judge.cases import inputs
-from paybid.harness.judge.wire.protocol import Market, Ticks, Values
+from paybid.harness.judge.wire.protocol import Limits, Market, Ticks, Values
 
 HORIZONS = (2_000, 12_000, 36_000)
 LONG_HORIZONS = (20_000, 40_000)
 RANDOM_SHAPES = ((1, 5), (2, 2), (2, 3), (2, 3), (2, 4), (3, 2), (3, 2), (3, 3))
 CLEAR_LEAD = 0.2
+MANY_TICKS = 20
 
 
 def _steady(
@@ -42,7 +43,7 @@ def _steady(
     return Scenario(name, tuple(runs))
 
 
-def prices(random: Random) -> Iterator[Scenario]:
+def prices(random: Random, limits: Limits) -> Iterator[Scenario]:
     # Most rounds are won only by paying, yet it is better never to pay.
     books = [(0,)] * 2 + [(1,)] * 3
     yield _steady("too-dear", random, Market(1, 1, 0.99, 1, "win"), [(1,)], books)
@@ -54,21 +55,25 @@ def prices(random: Random) -> Iterator[Scenario]:
     market = Market(2, 3, 0.505, 1, "win")
     yield _steady("two-contexts", random, market, [(1, 1), (1, 0.01)], [(1, 7, 0, 1)])
     yield _steady("three-units", random, Market(3, 3, 0.9, 0, "lose"), [(1, 1, 1)], [(0, 0, 0)])
+    # Many bids are allowed, and only the highest few win. They are all as good, so this is easy.
+    top = min(MANY_TICKS, limits.ticks)
+    market = Market(1, 1, inputs.ONE // top / inputs.ONE, 0, "win")
+    yield _steady("many-bids", random, market, [(1,)], [(top - top // 5,)])
 
 
-def different_dags(random: Random) -> Iterator[Scenario]:
+def different_dags(random: Random, limits: Limits) -> Iterator[Scenario]:
     """The counterexample to Theorem 3.4: the best bid is allowed in only half the rounds."""
     yield _steady("different-dags", random, Market(1, 1, 0.51, 1, "win"), [(1,), (0.5,)], [(1,)])
 
 
-def above_value(random: Random) -> Iterator[Scenario]:
+def above_value(random: Random, limits: Limits) -> Iterator[Scenario]:
     """Appendix B.1 on a coarse grid: the second unit is won only by bidding above its value."""
     yield _steady("above-value", random, Market(2, 2, 0.6, 0, "win"), [(0.7, 0.55)], [(1, 1)])
     # The best bid costs exactly what it is worth, and in floats 0.7 + 0.6 < 2 * 0.65.
     yield _steady("on-the-boundary", random, Market(2, 2, 0.65, 0, "win"), [(0.7, 0.6)], [(1, 1)])
 
 
-def change(random: Random) -> Iterator[Scenario]:
+def change(random: Random, limits: Limits) -> Iterator[Scenario]:
     """A free unit comes to cost ½. It is always long, to find a bidder that stops learning."""
 
     def run(horizon: int) -> Run:
@@ -81,11 +86,11 @@ def change(random: Random) -> Iterator[Scenario]:
     yield Scenario("prices-rise", tuple(map(run, LONG_HORIZONS)))
 
 
-def under_a_budget(random: Random) -> Iterator[Scenario]:
+def under_a_budget(random: Random, limits: Limits) -> Iterator[Scenario]:
     yield _steady("budget-binds", random, Market(2, 2, 0.9, 0, "win"), [(1, 1)], [(1, 1)], rho=0.6)
 
 
-def full_information(random: Random) -> Iterator[Scenario]:
+def full_information(random: Random, limits: Limits) -> Iterator[Scenario]:
     """Theorem 3.2's regret grows only with the log of the number of bids, so these are larger."""
     for shape in RANDOM_SHAPES:
         yield _steady("random-markets", random, *_with_a_clear_best(random, *shape))

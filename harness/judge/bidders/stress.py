@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from paybid.harness.judge.bidders.runs import Run, Stretch, rho_for
 from paybid.harness.judge.cases import inputs
 from paybid.harness.judge.cases.inputs import ONE, millionths, top_bid
-from paybid.harness.judge.wire.protocol import Market, Offer, Ticks, Values
+from paybid.harness.judge.wire.protocol import Limits, Market, Ticks, Values
 
 SMALL = ((1, 1), (1, 2), (1, 10), (2, 1), (2, 2), (2, 4), (2, 10), (3, 2), (3, 5), (4, 3), (5, 2))
 """Pairs of a demand and a top bid."""
@@ -69,13 +69,13 @@ def _tempting(random: Random, market: Market, rounds: int) -> Stretch:
     return Stretch(rounds, tuple(contexts), (_selling(market, units, price),))
 
 
-def valid_bids(random: Random) -> Iterator[Scenario]:
-    for shape in SMALL * 2:
+def valid_bids(random: Random, limits: Limits) -> Iterator[Scenario]:
+    for shape in map(limits.cut, SMALL * 2):
         market = _market(random, *shape)
         yield _one("varied", random, market, _varied(random, market, random.choice([1, 40, 90]), 6))
         market = replace(market, alpha=0.0)
         yield _one("tempting", random, market, _tempting(random, market, 100))
-    for shape in SMALL[1:]:
+    for shape in map(limits.cut, SMALL[1:]):
         # The same values in a market that differs in one field, to find what a run leaves behind.
         market = _market(random, *shape)
         (run,) = _one("", random, market, _varied(random, market, 30, 3)).runs
@@ -83,7 +83,7 @@ def valid_bids(random: Random) -> Iterator[Scenario]:
         others = (replace(run, market=each) for each in (coarser, inputs.sibling(random, market)))
         yield Scenario("restart", (run, *others))
     for demand, top, rounds in (1, 10, 5000), (1, 100, 3000), (2, 100, 2000), (3, 2, 6000):
-        market = _market(random, demand, top)
+        market = _market(random, *limits.cut((demand, top)))
         first, last = (_varied(random, market, rounds // 4, 20) for _ in range(2))
         yield _one("long", random, market, first, _tempting(random, market, rounds // 2), last)
 
@@ -106,35 +106,31 @@ def _drained(random: Random, market: Market, rounds: int, spendable: int) -> Sce
     return _one("drained", random, market, *stretches, total=total)
 
 
-def budgets(random: Random) -> Iterator[Scenario]:
-    for demand, top in SMALL * 2:
+def budgets(random: Random, limits: Limits) -> Iterator[Scenario]:
+    for demand, top in map(limits.cut, SMALL * 2):
         market = _market(random, demand, top)
         yield _drained(random, market, 100, 0)
         yield _drained(random, market, 200, random.randint(1, 12 * demand * top))
     for share in 0, 0.3, 0.999999, 1.000001, 2:
-        market = _market(random, *random.choice(SMALL))
+        market = _market(random, *limits.cut(random.choice(SMALL)))
         yield _one(
             "tiny", random, market, _rich(random, market, 50, 0), total=share * market.demand
         )
     for rho in 0.9, 0.999, 1, 3:
         market = replace(_market(random, 2, 1), tick=1.0, alpha=0.0)
         yield _one("ample", random, market, _rich(random, market, 200, 0), total=rho * 400)
-    for demand, top in SMALL:
+    for demand, top in map(limits.cut, SMALL):
         market = _market(random, demand, top)
         stretches = _varied(random, market, 100, 4), _rich(random, market, 100, 0)
         yield _one("varied", random, market, *stretches, total=demand * random.uniform(2, 20))
-    for demand, top, rounds in (2, 100, 2000), (3, 4, 5000):
+    for shape, rounds in ((2, 100), 2000), ((3, 4), 5000):
+        demand, top = limits.cut(shape)
         market = replace(_market(random, demand, top), alpha=0.0)
         yield _drained(random, market, rounds, rounds * demand * top // 6)
 
 
-def large_markets(random: Random, offer: Offer | None = None) -> Iterator[Scenario]:
-    """Cut down to the limits that the bidder declares, so that those are tried too."""
-    most_units, most_ticks = (offer.max_demand, offer.max_ticks) if offer else (None, None)
-    shapes = (
-        (min(units, most_units or units), min(top, most_ticks or top)) for units, top in LARGE
-    )
-    for demand, top in dict.fromkeys(shapes):
+def large_markets(random: Random, limits: Limits) -> Iterator[Scenario]:
+    for demand, top in dict.fromkeys(map(limits.cut, LARGE)):
         market = _market(random, demand, top)
         stretches = _varied(random, market, 500, 100), _tempting(random, market, 200)
         yield _one("large", random, market, *stretches)

@@ -10,7 +10,7 @@ from paybid.harness.judge.cases import inputs, shapes
 from paybid.harness.judge.cases.drafts import Draft
 from paybid.harness.judge.cases.histories import Mood, Plan
 from paybid.harness.judge.cases.inputs import ONE, between, short
-from paybid.harness.judge.cases.learners import large_history, with_other_requests
+from paybid.harness.judge.cases.learners import large_history, odd_numbers, with_other_requests
 from paybid.harness.judge.cases.samplers import DRAWS
 from paybid.harness.judge.cases.scenarios import Setup, bandit, informed, scenario
 from paybid.harness.judge.wire.protocol import Budget, Conversation
@@ -68,11 +68,6 @@ def rho_above_one(setup: Setup) -> Conversation:
     return _paced(setup, 1.5)
 
 
-@scenario("budget-dual", shapes.TINY[:1])
-def rho_just_below_one(setup: Setup) -> Conversation:
-    return _paced(setup, 0.999999)
-
-
 def _to_the_cap(setup: Setup, budget: Budget) -> Conversation:
     moods: tuple[Mood, ...] = ("spend",) * 6 + ("save", "any", "save", "spend")
     draft = setup.draft(0.8).value_highly().set(budget=budget)
@@ -87,6 +82,11 @@ def to_the_cap_and_back(setup: Setup) -> Conversation:
 @scenario("budget-dual", ((1, 5), (3, 2)))
 def tiny_rho(setup: Setup) -> Conversation:
     return _to_the_cap(setup, Budget(short(between(setup.random, 2e-5, 5e-4)), 10**6))
+
+
+@scenario("budget-dual", shapes.TINY[:2])
+def odd_rho(setup: Setup) -> Conversation:
+    return sum((_to_the_cap(setup, Budget(rho, 10**8)) for rho in odd_numbers(setup.random)), ())
 
 
 @scenario("budget-dual", ((1, 2), (2, 1), (1, 4)))

@@ -8,10 +8,10 @@ from paybid.harness.judge.cases import endurance, inputs, sequels, stages
 from paybid.harness.judge.cases.loads import (
     NO_LIMITS,
     PAST_16_BITS,
-    STYLES,
     Classes,
     Load,
     covering,
+    each_class,
     market_classes,
 )
 from paybid.harness.judge.cases.runs import MAX_STEEP_BANDIT_ROUNDS, REVISITS, Run
@@ -88,6 +88,9 @@ def auction_scenarios(op: str, limits: Limits, deep: bool) -> Iterator[Scenario]
         classes["rounds"] = (5, 70, 300, 1100, 4100)
         loads = [load._replace(rounds=3) for load in loads]
         loads += [Load(3, 10, rounds=PAST_16_BITS), Load(10, 100, rounds=PAST_16_BITS // 3)]
+        load = Load(3, 100, rounds=PAST_16_BITS if deep else 4101).within(limits)
+        make = partial(endurance.best_of_fresh_books, load=load)
+        yield _scenario(make, load, _auction_work(op, load), "fresh-books")
     loads += covering(classes, cost, MOST_SECONDS / 2 * DEEP_FACTOR**deep)
     for load in dict.fromkeys(load.within(limits) for load in loads):
         yield _scenario(partial(_varied, op=op, load=load), load, _auction_work(op, load))
@@ -120,11 +123,8 @@ def _learner_work(algorithm: Algorithm, load: Load) -> Work:
 
 
 def _learner_cost(algorithm: Algorithm, load: Load) -> float:
-    if (
-        bandit(algorithm)
-        and load.steep
-        and max(load.rounds, load.contexts) > MAX_STEEP_BANDIT_ROUNDS
-    ):
+    long = max(load.rounds, load.contexts) > MAX_STEEP_BANDIT_ROUNDS
+    if load.steep and (load.gentle or (long and bandit(algorithm))):
         return float("inf")  # Rounding would compound.
     large, every = _passes(algorithm, load)
     by_edge = _by_edge(algorithm)
@@ -153,7 +153,8 @@ def paced_warm_up(setup: Setup) -> Conversation:
 def _extremes(algorithm: Algorithm, deep: bool) -> Iterator[Load]:
     """Each goes further in one dimension than the pairs can afford to."""
     yield Load(1, 300, "rich", rounds=5, draws=PAST_16_BITS)
-    yield Load(3, 10, rounds=5, draws=20_003, bids=4101)
+    yield Load(3, 37, rounds=5, draws=20_003, bids=4101)
+    yield Load(10, 10, rounds=70, draws=1)
     yield Load(12, 100, "poor", draws=4101)
     yield from (Load(2, 10, rounds=19, asked=asked, draws=1031) for asked in (19, 70))
     if bandit(algorithm):
@@ -168,11 +169,10 @@ def _extremes(algorithm: Algorithm, deep: bool) -> Iterator[Load]:
         yield Load(3, 10, rounds=5, supply=PAST_16_BITS)
         yield Load(3, 10, rounds=5, rivals=PAST_16_BITS)
     if algorithm.knows_contexts:
-        yield Load(2, 3, rounds=2, contexts=1100)
-        yield Load(19, 3, rounds=300)
+        yield Load(3, 37, rounds=2, contexts=1100)
     else:
         many = 1100 if bandit(algorithm) else 4101
-        yield Load(2, 10, contexts=PAST_16_BITS if deep else many, asked=4101 if deep else 1100)
+        yield Load(3, 37, contexts=PAST_16_BITS if deep else many, asked=4101 if deep else 1100)
 
 
 def _special(
@@ -188,6 +188,8 @@ def _special(
             endurance.late_stop,
             Load(2, 5, rounds=10_500) if short else Load(2, 10, rounds=PAST_16_BITS),
         )
+        if not _by_edge(algorithm):
+            yield endurance.distant_horizon, Load(2, 5, rounds=4400)
         return
     yield sequels.restarts, Load(3, 10, rounds=rounds, contexts=70, asked=70)
     yield sequels.restarts, Load(10, 100, rounds=5)
@@ -196,10 +198,19 @@ def _special(
     yield endurance.lean_season, Load(2, 5, rounds=17_003 if deep else 4303)
     if algorithm.delta:
         yield endurance.rare_exploration, Load(12, 10, draws=10_003)
+    fresh = 4101 if _by_edge(algorithm) else 17_003 if short else PAST_16_BITS
+    if algorithm.knows_contexts:
+        yield endurance.fresh_contexts, Load(1, 5, rounds=2, contexts=fresh)
+    else:
+        yield endurance.fresh_contexts, Load(1 + (not short), 5, rounds=fresh, contexts=fresh)
     if not bandit(algorithm):
-        yield endurance.fresh_contexts, Load(2, 5, rounds=PAST_16_BITS)
         yield endurance.late_turn, Load(2, 5, rounds=4101)
-    elif not _by_edge(algorithm):
+        yield endurance.fresh_books, Load(3, 100, rounds=4101)
+    elif _by_edge(algorithm):
+        yield endurance.every_edge, Load(131 if deep else 70, 3, rounds=1100 if deep else 300)
+        yield endurance.every_edge, Load(3, 100, rounds=4101 if deep else 300)
+        yield endurance.every_edge, Load(1, 1000, rounds=1100)
+    else:
         yield endurance.survivors, Load(10, 100, rounds=100)
         yield endurance.survivors, Load(3, 250, rounds=250)
 
@@ -210,15 +221,15 @@ def _loads(algorithm: Algorithm, paced: bool, limits: Limits, deep: bool) -> Ite
     classes["rounds"] = (5, 70, 300, 1100, *(4101,) * (deep or not bandit(algorithm)))
     yield Load(classes["demand"][-1], 3, rounds=5)  # The limits, whatever they cost.
     yield Load(1, classes["top"][-1], rounds=5)
-    if paced:  # A budget meets each class, and in a deep run each pair of them.
-        yield from covering(classes | {"stops": (False, True)}, cost, most) if deep else ()
-        yield from _diagonal(classes, cost, most)
-        yield Load(10, 100, rounds=70 if bandit(algorithm) else 10_500, stops=True)
-        return
-    classes["rounds"] = (0, *classes["rounds"])
     classes |= {"contexts": (2, 19, 70, 300), "asked": (2, 19, 70, 300)}
     classes |= {"draws": (203, 13, 1031), "steep": (False, True), "silent": (False, True)}
-    classes |= {} if bandit(algorithm) else BOOK_CLASSES
+    classes |= {"gentle": (False, True)} if bandit(algorithm) else BOOK_CLASSES
+    if paced:  # A budget meets each class, and in a deep run each pair of them.
+        classes["stops"] = (False, True)
+        yield from covering(classes, cost, most) if deep else each_class(classes, cost, most / 2)
+        yield Load(10, 100, rounds=70 if bandit(algorithm) else 4101, stops=True)
+        return
+    classes["rounds"] = (0, *classes["rounds"])
     yield from covering(classes, cost, most)
     yield from _extremes(algorithm, deep)
     if _declared(limits) and not _by_edge(algorithm):
@@ -241,14 +252,3 @@ def learner_scenarios(name: str, paced: bool, limits: Limits, deep: bool) -> Ite
         label = "" if make is run else make.__name__.replace("_", "-")
         bound = partial(_then_again, partial(make, algorithm=name, load=load, paced=paced))
         yield _scenario(bound, load, _learner_work(algorithm, load), label)
-
-
-def _diagonal(classes: Classes, cost: Callable[[Load], float], most: float) -> Iterator[Load]:
-    """Each demand and top bid, with the most rounds that it can afford."""
-    shapes = [(demand, classes["top"][:2][-1]) for demand in classes["demand"]]
-    shapes += [(1 + (top < 1000), top) for top in classes["top"][2:]]
-    for place, shape in enumerate(shapes):
-        load = Load(*shape, STYLES[place % 4], stops=place % 3 == 0, silent=place % 2 == 0)
-        load = load._replace(contexts=19, asked=19) if place % 5 == 1 else load
-        affordable = [load._replace(rounds=rounds) for rounds in classes["rounds"]]
-        yield from [each for each in affordable if cost(each) <= most / 3][-1:] or affordable[:1]

@@ -16,7 +16,7 @@ from paybid.harness.judge.cases.loads import CEILING, NO_LIMITS
 from paybid.harness.judge.cases.scenarios import Depth, Scenario, basic
 from paybid.harness.judge.oracle.conditioning import Unfair
 from paybid.harness.judge.oracle.covers import PRINTED
-from paybid.harness.judge.oracle.expected import expect, parts
+from paybid.harness.judge.oracle.expected import GLANCES, expect, parts
 from paybid.harness.judge.wire.protocol import (
     Conversation,
     Limits,
@@ -183,12 +183,16 @@ def uncheckable(check: ProgramCheck, offer: Offer) -> str:
     return ""
 
 
+def limits_of(offer: Offer | None) -> Limits:
+    if not offer:
+        return NO_LIMITS
+    demand, ticks = CEILING.cut((offer.max_demand or 0, offer.max_ticks or 0))
+    return Limits(demand or NO_LIMITS.demand, ticks or NO_LIMITS.ticks)
+
+
 def scenarios(check: ProgramCheck, offer: Offer | None, depth: Depth) -> list[Scenario]:
     """The basic ones, then those at production size from the lightest on."""
-    limits, deep = NO_LIMITS, depth == "deep"
-    if offer:
-        demand, ticks = CEILING.cut((offer.max_demand or 0, offer.max_ticks or 0))
-        limits = Limits(demand or limits.demand, ticks or limits.ticks)
+    limits, deep = limits_of(offer), depth == "deep"
     return _basic(check, limits, deep) + ([] if depth == "quick" else _heavy(check, limits, deep))
 
 
@@ -233,7 +237,14 @@ def _made(scenario: Scenario, seed: str) -> Conversation:
 
 
 def _as_offered(case: Conversation, offer: Offer) -> Conversation:
-    if "probabilities" not in offer.ops and not any(isinstance(each, Sample) for each in case):
+    case = tuple(
+        request
+        for part in parts(case)
+        if not isinstance(part[0], Start) or part[0].algorithm in offer.algorithms
+        for request in part
+    )
+    counts = {request.count for request in case if isinstance(request, Sample)}
+    if "probabilities" not in offer.ops and not (counts - set(GLANCES)):
         last = max(
             (place for place, each in enumerate(case) if isinstance(each, Start | Observe)),
             default=0,

@@ -3,6 +3,7 @@
 import math
 from itertools import pairwise
 from random import Random
+from statistics import median
 from typing import Self
 
 from msgspec.structs import replace
@@ -68,13 +69,7 @@ class Draft:
         divisor = min(divisor, 8)  # A high λ moves the weights by about 1, whatever divides them.
         if self.bandit:
             # Rounding grows about as exp(Σ η_t), and a round moves a log weight by η_t / chance.
-            gauge = Gauge(self.start)
-            drawn = gauge.learner.sample(self.pool[0], 5)
-            chance = (
-                1
-                if gauge.learner.stopped
-                else sorted(min(gauge.divisors(self.pool[0], bid)) for bid in drawn)[2]
-            )
+            chance = self.usual_divisor(self.pool[0])
             rate = min(
                 chance * between(self.random, 0.7, 3), between(self.random, 2, 5) / (rounds + 1)
             )
@@ -83,6 +78,13 @@ class Draft:
         else:
             rate = between(self.random, 1.5, 8) * divisor / (rounds + 1) ** 0.85
         return self.set_rate(rate, rounds)
+
+    def usual_divisor(self, values: Values) -> float:
+        """The least that a bandit divides by in a typical first round."""
+        gauge = Gauge(self.start)
+        if gauge.learner.stopped:
+            return 1
+        return median(min(gauge.divisors(values, bid)) for bid in gauge.learner.sample(values, 3))
 
     def run(self, plan: Plan) -> Conversation:
         return Steering(self.random, self.start, self.pool, plan).history()

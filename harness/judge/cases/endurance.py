@@ -5,7 +5,10 @@ from random import Random
 
 from paybid.harness.judge.cases import inputs
 from paybid.harness.judge.cases.drafts import Draft
+from paybid.harness.judge.cases.inputs import ONE
 from paybid.harness.judge.cases.loads import Load
+from paybid.harness.judge.oracle.conditioning import Gauge
+from paybid.harness.judge.oracle.expected import GLANCES
 from paybid.harness.judge.wire.protocol import (
     Best,
     Budget,
@@ -17,6 +20,7 @@ from paybid.harness.judge.wire.protocol import (
     Probabilities,
     Request,
     Sample,
+    Start,
     Ticks,
     Values,
 )
@@ -26,9 +30,10 @@ DRAWS = 2003
 
 
 def _draft(random: Random, algorithm: str, load: Load, alpha: float) -> Draft:
-    """The first context of its pool affords every bid. Its tick divides 1."""
-    top = max(top for top in (1, 2, 5, 10, 100, 250, 1000) if top <= load.top)
-    market = Market(load.demand, load.demand, 1 / top, alpha, "win")
+    """The first context of its pool affords every bid."""
+    tops = (1, 2, 5, 10, 100, 250, 1000, *(3,) * (load.demand > 3))  # A third is no decimal.
+    top = max(top for top in tops if top <= load.top)
+    market = Market(load.demand, load.demand, round(1 / top, 6), alpha, "win")
     draft = Draft(algorithm, random, (1, 1)).set(market=market)
     draft.pool = [(value,) * load.demand for value in (1.0, 0.7, 0.9)]
     if draft.start.contexts:  # Each one costs the oracle a pass in every round.
@@ -54,6 +59,7 @@ def counters(random: Random, algorithm: str, load: Load, **_: bool) -> Conversat
     The last question comes exactly 2¹⁶ rounds after the one before.
     """
     draft = _draft(random, algorithm, load, 0.25)
+    draft.set(decay="sqrt" if draft.bandit else "none")  # `fresh_contexts` has the other.
     market, rich, top = draft.market, draft.pool[0], inputs.top_bid(draft.market)
     bids = all_bids(market.exact())
     usual = [_round(draft, rich, bid, (top + 1) // 2) for bid in bids]
@@ -66,8 +72,7 @@ def counters(random: Random, algorithm: str, load: Load, **_: bool) -> Conversat
     rounds = [random.choice(odd if random.random() < 0.02 else usual) for _ in range(load.rounds)]
     # In one unit's market, the steps then add up to so little that rounding cannot compound.
     total = 2 / len(bids) if draft.bandit and market.demand == 1 else 4
-    halved = draft.bandit and draft.start.decay == "sqrt"
-    draft.set_rate(total / (1 + halved) / load.rounds, load.rounds)
+    draft.set_rate(total / (1 + draft.bandit) / load.rounds, load.rounds)
     first, visitor = load.rounds - 2**16, draft.pool[-1]
     return (
         *(draft.start, *rounds[:first], *_ask(market, visitor)),
@@ -76,16 +81,60 @@ def counters(random: Random, algorithm: str, load: Load, **_: bool) -> Conversat
 
 
 def fresh_contexts(random: Random, algorithm: str, load: Load, **_: bool) -> Conversation:
-    """Under full information: new values in every round, poor ones first and rich ones last."""
-    draft = _draft(random, algorithm, load, 0.25).set_rate(4 / load.rounds, load.rounds)
-    market, top = draft.market, inputs.top_bid(draft.market)
-    amounts = sorted(random.sample(range(10**6), load.rounds))
-    rounds = [
-        _round(draft, (amount / 10**6,) * market.demand, (0,) * market.demand, amount % top)
-        for amount in amounts
-    ]
-    asked = [rounds[place].values for place in (-1, -1000, 0, 2**15)]
+    """New values in every round, poor ones first and rich ones last."""
+    draft = _draft(random, algorithm, load, 0.5)
+    draft.set(decay="none" if draft.bandit else "sqrt")
+    draft.set_rate((0.3 if draft.bandit else 4) / load.rounds, load.rounds)
+    market, amounts = draft.market, sorted(random.sample(range(ONE), load.contexts))
+    contexts = [(amount / ONE,) * market.demand for amount in amounts]
+    if draft.start.contexts:
+        chances = [ONE // len(contexts)] * len(contexts)
+        chances[0] += ONE - sum(chances)
+        draft.set(contexts=tuple(map(KnownContext, contexts, (each / ONE for each in chances))))
+    bids, top = all_bids(market.exact()), inputs.top_bid(market)
+
+    def played(values: Values) -> Observe:
+        bid = inputs.affordable(market, values, random.choice(bids)) if draft.bandit else bids[0]
+        return _round(draft, values, bid, random.randrange(top))
+
+    asked = [contexts[place] for place in (-1, -1000, 0, len(contexts) // 2)]
+    rounds = map(played, contexts[-load.rounds :])
     return draft.start, *rounds, *(each for values in asked for each in _ask(market, values))
+
+
+def _books(random: Random, market: Market, rounds: int) -> list[Ticks]:
+    """Nearly all differ, and so do the prices that they set."""
+    prices = range(inputs.top_bid(market))
+    return [tuple(random.choices(prices, k=market.supply)) for _ in range(rounds)]
+
+
+def fresh_books(random: Random, algorithm: str, load: Load, **_: bool) -> Conversation:
+    draft = _draft(random, algorithm, load, 0.5).set_rate(30 / load.rounds, load.rounds)
+    rich, zero = draft.pool[0], (0,) * load.demand
+    rounds = (Observe(rich, zero, book) for book in _books(random, draft.market, load.rounds))
+    return draft.start, *rounds, Probabilities(rich, _uniform(draft, 40))
+
+
+def best_of_fresh_books(random: Random, load: Load) -> Conversation:
+    market = inputs.market(random, load.demand, load.top)
+    values = inputs.values(random, market, 0.4, 0.5)
+    return (Best(market, values, tuple(_books(random, market, load.rounds))),)
+
+
+def _uniform(draft: Draft, count: int) -> tuple[Ticks, ...]:
+    """Strategies of the context that affords every bid."""
+    untaught = Gauge(Start(draft.market, "full", 1.0, "none", draft.start.seed)).learner
+    return tuple(untaught.sample(draft.pool[0], count))
+
+
+def every_edge(random: Random, algorithm: str, load: Load, **_: bool) -> Conversation:
+    """Thousands of different edges get an estimate, and the earliest matter as much as the last."""
+    draft = _draft(random, algorithm, load, 0.5).set(decay="none")
+    rich, bids = draft.pool[0], _uniform(draft, load.rounds)
+    draft.set_rate(min(1 / load.rounds, draft.usual_divisor(rich) / 2) / load.demand, 0)
+    rounds = [Observe(rich, bid, allocation=random.randint(0, load.demand)) for bid in bids]
+    asked = Probabilities(rich, (*bids[:20], *bids[20 :: len(bids) // 20], *bids[-20:]))
+    return draft.start, *rounds, asked, Sample(rich, GLANCES[1])
 
 
 def lean_season(random: Random, algorithm: str, load: Load, **_: bool) -> Conversation:
@@ -136,6 +185,16 @@ def late_stop(random: Random, algorithm: str, load: Load, **_: bool) -> Conversa
         requests.append(_round(draft, rich, (paid, *zeros), paid))
     stopping, idle = (_round(draft, rich, (ticks, *zeros), ticks) for ticks in (1, 0))
     return (*requests, *_ask(market, rich), stopping, *_ask(market, rich), idle)
+
+
+def distant_horizon(random: Random, algorithm: str, load: Load, **_: bool) -> Conversation:
+    """The horizon is past 2³², and ρ so small that the budget runs out all the same."""
+    draft = _draft(random, algorithm, load, 0.5).set(budget=Budget(1 / ONE, load.rounds * ONE))
+    market, rich = draft.set_rate(0.1 / load.rounds, load.rounds).market, draft.pool[0]
+    bids = inputs.highest_bid(market, rich), (1,) + (0,) * (load.demand - 1)
+    all_in, stopping = (_round(draft, rich, bid, 0) for bid in bids)
+    asked = _ask(market, rich)
+    return draft.start, *[all_in] * (load.rounds - 1), *asked, stopping, *asked
 
 
 def late_turn(random: Random, algorithm: str, load: Load, **_: bool) -> Conversation:

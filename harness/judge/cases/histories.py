@@ -78,7 +78,9 @@ def bids_to_ask(
         # Among so many bids only the likely ones have a chance that exceeds the tolerance.
         bids = [*learner.sample(values, 16), *(each.bid for each in played[-8:])]
         bids += [inputs.highest_bid(market, values), (0,) * market.demand]
-        bids = list(dict.fromkeys(bids + [inputs.neighbour(random, market, bid) for bid in bids]))
+        bids += [inputs.neighbour(random, market, bid) for bid in bids]
+        bids += [alias for each in played[-2:] for alias in inputs.aliases(market, each.bid)]
+        bids = list(dict.fromkeys([*bids, *(each.bid for each in played[:2])]))
     return tuple(random.sample(bids, len(bids)))
 
 

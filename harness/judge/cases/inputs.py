@@ -4,8 +4,9 @@ Numbers are built in whole millionths, so that each has at most six decimal plac
 """
 
 import math
+from collections.abc import Iterator
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, product
 from random import Random
 
 from msgspec.structs import replace
@@ -31,6 +32,11 @@ def between(random: Random, low: float, high: float) -> float:
 def short(number: float) -> float:
     """Two significant digits, and at least one millionth."""
     return max(round(float(f"{number:.2g}"), 6), 1 / ONE)
+
+
+def ragged(random: Random, number: float) -> float:
+    """A little less, with all six decimal places."""
+    return max(round(number * random.uniform(0.95, 1), 6), 1 / ONE)
 
 
 def tick_with(random: Random, top: int) -> float:
@@ -90,8 +96,8 @@ def values(random: Random, market: Market, least: float = 0.0, most: float = 1.0
         amounts[0] += moved
         amounts[-1] -= moved
     elif style < 0.7 and not least:
-        # Many languages print 0.00005 with an exponent.
-        amounts[unit:] = [0 if style < 0.68 else 50] * (market.demand - unit)
+        tiny = random.choice([0, 0, 0, 5, 25])  # The last two are written with an exponent.
+        amounts[unit:] = [tiny] * (market.demand - unit)
     return as_values(amounts)
 
 
@@ -122,9 +128,12 @@ def companion(random: Random, market: Market, first: Values, least: float) -> Va
 
 
 def near(random: Random, original: Values) -> Values:
-    """The same values but for one unit, or but for the last digits."""
-    amounts = list(map(millionths, original))
-    amounts[random.randrange(len(amounts))] -= random.choice([1, 1, 40, 3000, ONE // 5])
+    """The same values but for one unit or the last digits, or other values with the same sum."""
+    amounts, change = list(map(millionths, original)), random.choice([1, 1, 40, 3000, ONE // 5])
+    unit = random.randrange(len(amounts))
+    amounts[unit] -= change
+    if unit and random.random() < 0.4:
+        amounts[random.randrange(unit)] += change
     return as_values(amounts)
 
 
@@ -155,6 +164,14 @@ def neighbour(random: Random, market: Market, bid: Ticks) -> Ticks:
     ticks, unit = list(bid), random.randrange(len(bid))
     ticks[unit] = min(max(ticks[unit] + random.choice([-1, 1, 1]), 0), top_bid(market))
     return tuple(sorted(ticks, reverse=True))
+
+
+def aliases(market: Market, bid: Ticks) -> Iterator[Ticks]:
+    """One bit of the first or the last unit differs, which a packed key may have no room for."""
+    top = top_bid(market)
+    for unit, bit in product({0, len(bid) - 1}, range(4, top.bit_length())):
+        if (ticks := bid[unit] ^ 2**bit) <= top:
+            yield tuple(sorted((*bid[:unit], ticks, *bid[unit + 1 :]), reverse=True))
 
 
 def competing(random: Random, market: Market, around: Ticks = ()) -> Ticks:

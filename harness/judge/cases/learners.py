@@ -1,6 +1,7 @@
 """Basic scenarios for a learner's probabilities."""
 
 from dataclasses import replace as amend
+from random import Random
 
 from msgspec.structs import replace
 
@@ -8,7 +9,7 @@ from paybid import optimized
 from paybid.harness.judge.cases import auctions, inputs, shapes
 from paybid.harness.judge.cases.drafts import Draft, contexts
 from paybid.harness.judge.cases.histories import Plan
-from paybid.harness.judge.cases.inputs import between, short
+from paybid.harness.judge.cases.inputs import ONE, between, ragged, short
 from paybid.harness.judge.cases.scenarios import (
     Setup,
     bandit,
@@ -18,8 +19,9 @@ from paybid.harness.judge.cases.scenarios import (
     scenario,
 )
 from paybid.harness.judge.oracle.conditioning import LEAST_DIVISOR, Gauge
-from paybid.harness.judge.oracle.expected import expect
+from paybid.harness.judge.oracle.expected import GLANCES, expect
 from paybid.harness.judge.wire.protocol import Conversation, KnownContext, Request, Start
+from paybid.spec import PROTOCOL_ALGORITHMS
 
 LARGE_PLAN = Plan(3, asks=0, fresh=0, steady=0.6, crowded=True)
 
@@ -67,6 +69,38 @@ def steered_on_a_boundary(setup: Setup) -> Conversation:
 @scenario("law", shapes.TINY[:3], only=explores)
 def always_exploring(setup: Setup) -> Conversation:
     return _few_rounds(setup.draft().set(delta=1.0))
+
+
+def odd_numbers(random: Random) -> tuple[float, ...]:
+    """One with six places, the two spellings with an exponent, and one next to 1."""
+    return ragged(random, 0.4), random.randint(1, 9) / ONE, random.randint(11, 19) / ONE, 0.999999
+
+
+@scenario("law", shapes.TINY[:2])
+def odd_settings(setup: Setup) -> Conversation:
+    """Each setting in turn is a number that a parser, or too few digits, would get wrong."""
+    cases = [setup.draft().set(eta=1e9).run(Plan(0))]
+    for number in odd_numbers(setup.random):
+        cases.append(setup.draft().set(eta=number).run(Plan(3, asks=0)))
+        draft = setup.draft()
+        cases.append(_few_rounds(draft.set(market=replace(draft.market, alpha=number))))
+        draft = setup.draft().value_highly()
+        if draft.start.delta:
+            cases.append(_few_rounds(draft.set(delta=number)))
+        elif draft.start.contexts:
+            chances = sorted([number, round(1 - number, 6)])
+            known = map(KnownContext, [(0.6,) * draft.market.demand, draft.pool[0]], chances)
+            cases.append(_few_rounds(draft.set(contexts=tuple(known))))
+    return sum(cases, ())
+
+
+@scenario("extreme", shapes.TINY[:4])
+def close_call(setup: Setup) -> Conversation:
+    """α is so small that even a huge rate leaves the winning bids close, and its digits show."""
+    draft, rate = setup.draft().value_highly(), between(setup.random, 3e2, 3e4)
+    rate /= 10 if draft.bandit else 1
+    draft.set(market=replace(draft.market, alpha=short(0.2 / rate)), eta=ragged(setup.random, rate))
+    return draft.set_pool(draft.pool[:1]).run(Plan(3, ("spend",), fresh=0, max_step=1e5))
 
 
 @scenario("extreme", shapes.SMALL)
@@ -223,6 +257,25 @@ def other_chances_of_contexts(setup: Setup) -> Conversation:
 def other_delta(setup: Setup) -> Conversation:
     draft = setup.draft().tune(3)
     return _restarted(draft, delta=short((draft.start.delta or 0) / 2))
+
+
+@scenario("restart", shapes.TINY[:2])
+def after_other_algorithms(setup: Setup) -> Conversation:
+    """They see the same market and values. Only the last one's distribution is judged."""
+    draft, case = setup.draft().tune(3), list[Request]()
+    for name in (name for name in PROTOCOL_ALGORITHMS if name != setup.algorithm):
+        other = setup._replace(algorithm=name).draft().set(market=draft.market)
+        glanced = other.set_pool(draft.pool).tuned(Plan(3, asks=0, fresh=0, draws=GLANCES[0]))
+        case += [*glanced[:-1], *draft.run(Plan(3, asks=3, fresh=0))]
+    return tuple(case)
+
+
+@scenario("restart", shapes.TINY[:1])
+def long_after(setup: Setup) -> Conversation:
+    """A stamp of one byte, which tells one learner's entries from the next one's, comes round."""
+    draft, idle = setup.draft().tune(3), setup.draft().start
+    first, again = draft.run(Plan(3, asks=1, fresh=0)), draft.run(Plan(3, asks=3, fresh=0))
+    return *first, *[idle] * 255, *again
 
 
 @scenario("interleaved", shapes.SMALL[:3])

@@ -3,6 +3,7 @@
 Each class lies just past a width that programs use, and is no multiple of 8.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations, product
 from random import Random
@@ -41,6 +42,8 @@ class Load(NamedTuple):
     """In a question, if more than the usual few."""
     steep: bool = False
     """Whether the rate is so high that plain floats underflow."""
+    gentle: bool = False
+    """Whether a bandit's rate is so low that even a large estimate leaves its bid some chance."""
     silent: bool = False
     """Whether nothing is asked between the two visits to a context."""
     stops: bool = False
@@ -108,4 +111,21 @@ def covering(classes: Classes, cost: Callable[[Load], float], most: float) -> It
             chosen.add((name, size))
         for met in combinations(chosen, 2):
             missing.pop(frozenset(met), None)
+        yield load
+
+
+def each_class(classes: Classes, cost: Callable[[Load], float], most: float) -> Iterator[Load]:
+    """A load for each demand and top bid. The other classes take turns, as they can be afforded."""
+    used: Counter[tuple[str, Any]] = Counter()
+    shapes = [(demand, classes["top"][:2][-1]) for demand in classes["demand"]]
+    shapes += [(1 + (top < 1000), top) for top in classes["top"]]
+    random = Random(0)
+    for shape in dict.fromkeys(shapes):
+        load = Load(*shape, rounds=classes["rounds"][0])
+        others = [name for name in classes if name not in ("demand", "top", "rounds")]
+        for name in ("rounds", *random.sample(others, len(others))):
+            sizes = [size for size in classes[name] if cost(load._replace(**{name: size})) <= most]
+            size = min(sizes[::-1] or classes[name][:1], key=lambda size: used[name, size])
+            used[name, size] += 1
+            load = load._replace(**{name: size})
         yield load

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from paybid.harness.judge.cases import inputs, stages
 from paybid.harness.judge.cases.drafts import Draft
 from paybid.harness.judge.cases.histories import bids_to_ask, payment, slack
-from paybid.harness.judge.cases.inputs import ONE, between
+from paybid.harness.judge.cases.inputs import ONE, between, ragged
 from paybid.harness.judge.cases.loads import Load
 from paybid.harness.judge.oracle.conditioning import LEAST_DIVISOR, Gauge, Unfair
 from paybid.harness.judge.oracle.expected import GLANCES
@@ -71,10 +71,11 @@ class Run:
         elif load.contexts > 2:
             self.rounds = max(load.rounds, load.contexts + 1)
         if draft.start.delta:
-            draft.set(delta=random.choice([0.1, 0.3, 0.5]))
+            draft.set(delta=ragged(random, random.choice([0.1, 0.3, 0.5])))
         if paced:
             draft.set(budget=self._budget())
         draft.set_rate(self._bandit_rate() if draft.bandit else self._full_rate(), self.rounds)
+        draft.set(eta=ragged(random, draft.start.eta))
         self.gauge = Gauge(draft.start, careful=load.steep)
         self.learner = self.gauge.learner
         self.played: list[Observe] = []
@@ -107,7 +108,7 @@ class Run:
         market, highest = self.market, inputs.highest_bid(self.market, self.main)
         paid = [payment(market.exact(), Observe((), highest, book)) for book in self.books]
         most = sum(paid) / len(paid) if paid else sum(highest) / 4
-        rho = max(round(0.3 * most * market.tick / market.demand, 2), 0.01)
+        rho = ragged(self.random, max(0.3 * most * market.tick / market.demand, 0.01))
         if self.load.stops:
             return Budget(rho, self.rounds + math.ceil(1 / rho))
         return Budget(rho, self.random.choice([HUGE_HORIZON, math.ceil((self.rounds + 2) / rho)]))
@@ -116,6 +117,8 @@ class Run:
         if self.load.steep:
             return between(self.random, 0.3, 3)
         rate = between(self.random, 1, 3) / (self.rounds + 3) / math.sqrt(self.market.demand)
+        if self.load.gentle:
+            rate = min(rate, self.draft.usual_divisor(self.main) / self.market.demand)
         return rate / (1.5 if self.draft.start.decay == "sqrt" else 1)
 
     def _full_rate(self) -> float:
@@ -224,15 +227,15 @@ class Run:
             asked = bids_to_ask(self.random, self.market, self.learner, values, self.played)
         if draws:
             yield Sample(values, draws)
-        yield Probabilities(
-            values, tuple(self.random.choices(asked, k=bids)) if bids > 13 else asked
-        )
+        if bids > 13:
+            asked = tuple(self.random.choices([*asked, *self.learner.sample(values, bids)], k=bids))
+        yield Probabilities(values, asked)
 
     def _last_questions(self) -> Iterator[Request]:
         """Every context once, and then some again, when a cache may have given their slot away."""
         crowd = self.pool[: max(self.load.asked, 3)]
-        yield from self._ask(self.main, self.load.draws, self.load.bids)
         yield from self._ask(self.modest, FEW_DRAWS)
+        yield from self._ask(self.main, self.load.draws, self.load.bids)
         # A program may draw in another way, with other caches, when many draws are asked for.
         many = self.load.draws > 1000 and len(crowd) > 3
         tested = self.load.draws if many else FEW_DRAWS

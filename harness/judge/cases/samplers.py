@@ -18,10 +18,11 @@ from paybid.harness.judge.cases.scenarios import (
     scenario,
 )
 from paybid.harness.judge.oracle.expected import expect
-from paybid.harness.judge.wire.protocol import Conversation
+from paybid.harness.judge.wire.protocol import Conversation, Market, Observe, Request, Sample
 
 DRAWS = 2000
 """For each reply. In the first two replies, 5% of misplaced mass is 6 standard errors."""
+SINGLE_ROUNDS = 600
 LARGE_PLAN = Plan(3, asks=0, fresh=0, draws=DRAWS // 4)
 
 
@@ -123,6 +124,22 @@ def large_market(setup: Setup) -> Conversation:
 @scenario("sampler-scale", shapes.COSTLY[:1], only=lambda algorithm: not algorithm.knows_contexts)
 def high_bids_pay(setup: Setup) -> Conversation:
     return costly_history(setup, LARGE_PLAN)
+
+
+@scenario("sampler-scale", ((1, 2),))
+def one_draw_in_each_round(setup: Setup) -> Conversation:
+    """As in real use. Under full information each round undoes the last, so stale draws show."""
+    random, draft = setup.random, setup.draft()
+    market = Market(1, 1, 1 / inputs.top_bid(draft.market), 1.0, "win")
+    draft.set(decay="none", market=market).set_pool([values := (1.0,)])
+    draft.set_rate(0.2 / SINGLE_ROUNDS if draft.bandit else 8, 0)
+    requests: list[Request] = [draft.start]
+    for number in range(SINGLE_ROUNDS):
+        played = Observe(values, (0,), competing=(number % 2,))
+        if draft.bandit:
+            played = Observe(values, (random.randrange(2),), allocation=random.randrange(2))
+        requests += [Sample(values, 1), played]
+    return tuple(requests)
 
 
 @scenario("sampler-scale", ((2, 2),))

@@ -1,6 +1,7 @@
 """Large cases that follow each other closely, to find what the first leaves behind for the next."""
 
 from random import Random
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -36,6 +37,8 @@ def with_variants(random: Random, request: Clear | Count | Best, load: Load) -> 
     variants = [replace(request, values=lowered)]
     if not isinstance(request, Clear):  # Its bid must stay on the grid.
         variants.append(replace(request, market=_coarser(random, market)))
+    if not isinstance(request, Count):
+        variants.append(replace(request, market=_other_rules(market)))
     if isinstance(request, Best):
         variants.append(replace(request, history=request.history[len(request.history) // 3 :]))
     return (request, *(each for variant in variants for each in (variant, request)))[:-1]
@@ -43,6 +46,11 @@ def with_variants(random: Random, request: Clear | Count | Best, load: Load) -> 
 
 def _coarser(random: Random, market: Market) -> Market:
     return replace(market, tick=inputs.tick_with(random, max(inputs.top_bid(market) * 4 // 5, 1)))
+
+
+def _other_rules(market: Market) -> Market:
+    ties: Literal["win", "lose"] = "win" if market.ties == "lose" else "lose"
+    return replace(market, alpha=round(0.3 + market.alpha / 2, 6), ties=ties)
 
 
 def begun_again(case: Conversation) -> Conversation:
@@ -58,14 +66,14 @@ def begun_again(case: Conversation) -> Conversation:
 
 
 def restarts(random: Random, algorithm: str, load: Load, paced: bool = False) -> Conversation:
-    """A smaller learner follows in the same market, and then one with a coarser tick."""
+    """A smaller learner follows in the same market, then under other rules and a coarser tick."""
     first = Run(random, algorithm, load, paced)
     smaller = load._replace(
         rounds=min(load.rounds, load.rounds // 4 + 5),
         contexts=max(load.contexts // 4, 2),
         asked=max(load.asked // 4, 2),
     )
-    markets = first.market, _coarser(random, first.market)
+    markets = first.market, _other_rules(first.market), _coarser(random, first.market)
     later = [Run(random, algorithm, smaller, paced, (first, market)) for market in markets]
     return tuple(request for run in (first, *later) for request in run.conversation())
 

@@ -19,10 +19,11 @@ BOOKS = 40
 
 
 def market(random: Random, load: Load) -> Market:
+    alpha = random.choice(ALPHAS[load.values])
     return replace(
         inputs.market(random, load.demand, load.top),
         supply=load.demand + load.supply,
-        alpha=random.choice(ALPHAS[load.values]),
+        alpha=random.choice([alpha, alpha, inputs.ragged(random, alpha or 0.05)]),
     )
 
 
@@ -76,5 +77,9 @@ def books(random: Random, market: Market, load: Load, values: Values) -> list[Ti
             book[0] = random.choice([bid for bid in HUGE_BIDS if bid > top])
         if random.random() < 0.15 and not load.rivals:  # Some units go to any bid.
             book = book[: -random.randint(1, demand)]
-        made.append(tuple(generator.permutation(book).tolist()))
+        shuffled = generator.permutation(book).tolist()
+        in_order = random.random() < 0.3  # The worst case of many a quick selection.
+        made.append(
+            tuple(sorted(shuffled, reverse=random.random() < 0.5) if in_order else shuffled)
+        )
     return made

@@ -5,17 +5,17 @@ an exact test of that one event on fresh draws. So each test errs with chance at
 however the event was found, and a right sampler is rarely asked for more than the first batch.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple, TypeGuard
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from paybid.harness.judge.oracle.expected import GLANCES, Expected
+from paybid.harness.judge.oracle.expected import Expected
 from paybid.harness.judge.wire.failures import Failed, Mismatch
-from paybid.harness.judge.wire.protocol import Request, Sample
+from paybid.harness.judge.wire.protocol import Sample
 from paybid.spec import Bid, Learner
 
 LEVEL = 1e-12
@@ -57,10 +57,6 @@ class Shares(NamedTuple):
 
     def exactly(self, chance: Any) -> float | None:
         return None if self.size else float(chance)
-
-
-def is_tested(request: Request) -> TypeGuard[Sample]:
-    return isinstance(request, Sample) and request.count not in (0, *GLANCES)
 
 
 def batch_sizes(count: int) -> Iterator[int]:
@@ -114,6 +110,31 @@ def judge_draws(
             return
 
 
+def judge_single_draws(drawn: Sequence[tuple[Bid, Expected]], seed: int) -> None:
+    """One draw from each of many listed distributions, as in real use.
+
+    A draw's rank is the chance of the bids before it, plus a random part of its own. So right ranks
+    are independent and uniform, in any order of the bids that owes nothing to the draws.
+    """
+    # Not the learner's own stream, which a program that uses numpy would share.
+    random, ranks, last = np.random.default_rng(seed).spawn(9)[-1], [], dict[Bid, float]()
+    for bid, expected in drawn:
+        chances = expected.distribution or {}
+        falling = sorted(chances, key=lambda each: last.get(each, 0) / (chances[each] + 1e-300))
+        own, last = random.random() * chances[bid], chances
+        before = (order[: order.index(bid)] for order in (list(chances), falling))
+        ranks.append([own + sum(map(chances.__getitem__, bids)) for bids in before])
+    (by_bid, by_fall), tolerance = np.transpose(ranks), max(each.tolerance for _, each in drawn)
+    steps = (by_bid[1:] - by_bid[:-1]) % 1  # These are independent and uniform too.
+    for share in (1 / 8, 1 / 4, 1 / 2, 3 / 4, 7 / 8):
+        for label, hits in (
+            (f"a round's draw is in the first {share:.1%} of its distribution", by_bid < share),
+            ("a round's draw is a bid that was likelier a round before", by_fall > 1 - share),
+            ("a round's draw lies close to the last round's", (steps + share / 2) % 1 < share),
+        ):
+            _test_if_suspicious(label, hits, share, tolerance)
+
+
 def _distinct(bids: Bids) -> tuple[Bids, Any, Any]:
     """The different bids, each row's place among them, and how often each comes."""
     rows = np.ascontiguousarray(bids).view(f"V{8 * bids.shape[1]}").ravel()
@@ -165,7 +186,12 @@ def _test_unlikely(yours: Bids, listed: Shares, chances: Chances, tolerance: flo
     if hits.any():
         label = f"the bid is all but impossible, as {yours[hits.argmax()].tolist()} is"
         chance = listed.shares[listed.shares < UNLIKELY].sum()
-        _test(Event(0, label, lambda _: hits, chance), yours, None, tolerance)
+        _test_if_suspicious(label, hits, chance, tolerance)
+
+
+def _test_if_suspicious(label: str, hits: Any, chance: float, tolerance: float) -> None:
+    if _p_values(hits.mean(), chance, len(hits), False) <= SUSPICIOUS:
+        _test(Event(0, label, lambda _: hits, chance), hits, None, tolerance)
 
 
 def _drawn(batches: list[Bids]) -> Shares:

@@ -30,6 +30,8 @@ CHEAP = 600
 BEARABLE = 20_000
 GLANCES = (7, 263)
 """So many draws are asked for once, to fill a program's caches. They need only be strategies."""
+POOLED = 200
+"""If a learner is asked for so many single draws, each is asked for once, and all tested as one."""
 ALWAYS_LISTED, MAX_LISTED = 300, 3003
 """The most bid vectors for which draws are compared with the listed distribution."""
 
@@ -40,6 +42,8 @@ class Expected:
     tolerance: float = 0.0
     distribution: dict[Bid, float] | None = None
     """For `sample`, where the bids can be listed."""
+    tested: bool = False
+    """For `sample`: whether it is repeated until its draws can be tested."""
     likely_total: int = 0
     """For `sample`: a sum of ticks that the draws reach."""
     stopped: bool = False
@@ -103,6 +107,7 @@ def _known(case: Conversation) -> list[Expected]:
 
 def _answers(case: Conversation, covers: Covers | None, implementation: Any) -> Iterator[Expected]:
     adapter, gauge = Adapter(implementation), None
+    pooled = sum(getattr(request, "count", 0) == 1 for request in case) >= POOLED
     for request in case:
         match request:
             case protocol.Hello():
@@ -147,6 +152,7 @@ def _answers(case: Conversation, covers: Covers | None, implementation: Any) -> 
                 yield Expected(
                     tolerance=gauge.tolerance(values, some),
                     distribution=dict(pairs) or None,
+                    tested=count not in (0, *GLANCES) and not (pooled and count == 1),
                     likely_total=max(map(sum, likely)),
                     stopped=learner.stopped,
                     account=_account(learner),

@@ -14,7 +14,7 @@ from msgspec.structs import astuple
 from paybid import reference
 from paybid.harness.judge.oracle.conditioning import Covers, Unfair
 from paybid.harness.judge.oracle.covers import MAX_COVERED, PRINTED, our_cover, read_cover, reading
-from paybid.harness.judge.oracle.draws import Bids, is_tested, judge_draws
+from paybid.harness.judge.oracle.draws import Bids, judge_draws, judge_single_draws
 from paybid.harness.judge.oracle.expected import Expected, Follower, expect, parts, vector_count
 from paybid.harness.judge.wire import protocol
 from paybid.harness.judge.wire.failures import MAX_ROWS, Failed, Failure, Mismatch
@@ -51,7 +51,7 @@ def put(
         ]
         session.heard.append(case)
         sent.clear()
-        ahead = 0
+        ahead, singles = 0, list[tuple[Bid, Expected]]()
         for place, (request, expected) in enumerate(zip(case, answers, strict=True)):
             sent.append(request)
             if session.waited > until:
@@ -59,23 +59,27 @@ def put(
                 raise TooSlow
             if isinstance(request, Start):
                 follower = Follower(request)
-            if is_tested(request):
+            if expected.tested and isinstance(request, protocol.Sample):
                 draw = partial(_draws, session, follower.start.market, request, expected)
                 judge_draws(draw, request, expected, follower.caught_up)
                 continue
             if place >= ahead:  # How many draws are needed depends on the replies. All else can go.
-                batch = list(
-                    takewhile(lambda each: not is_tested(each), case[place : place + AHEAD])
-                )
-                session.send(batch)
-                ahead = place + len(batch)
+                untested = takewhile(lambda each: not each.tested, answers[place : place + AHEAD])
+                ahead = place + len(list(untested))
+                session.send(case[place:ahead])
             if isinstance(request, protocol.Observe):
                 follower.behind.append(request)
                 _receive_round(session, expected)
             elif isinstance(request, protocol.Sample):
-                _valid(session.receive().bids, follower.start.market, request.values, expected)
+                drawn = session.receive().bids
+                _valid(drawn, follower.start.market, request.values, expected)
+                singles += (
+                    [(drawn[0], expected)] if len(drawn) == 1 and expected.distribution else []
+                )
             else:
                 compare(request, session.receive(), expected, implementation or reference)
+        if len(singles) > 1:
+            judge_single_draws(singles, follower.start.seed)
     except Failed as failed:
         failure = failed.failure
         session.drain() if failure.kind == "wrong-answer" else session.restart()

@@ -4,6 +4,7 @@ On the wire each message also has an `id`, which `Session` adds and checks.
 """
 
 import math
+import re
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, get_args
 
 import msgspec
@@ -234,8 +235,11 @@ class Limits(NamedTuple):
 
 
 def line(request: Request | BidderRequest, request_id: int) -> bytes:
-    """The request as it is sent."""
-    return b'{"id":%d,%b\n' % (request_id, msgspec.json.encode(request)[1:])
+    """The request as it is sent. Small numbers come in two spellings: 1e-6, and 2.5e-05."""
+    fields = msgspec.json.encode(request)[1:]
+    if b"0.0000" in fields:
+        fields = re.sub(rb"\b0\.0000\d+", lambda small: b"%r" % float(small[0]), fields)
+    return b'{"id":%d,%b\n' % (request_id, fields)
 
 
 def number(text: str) -> float:

@@ -101,6 +101,8 @@ class Session:
 
 
 def read_reply(line: bytes, request: Request, request_id: int) -> protocol.Reply:
+    if request.op == "observe" and line == b'{"id":%d}' % request_id:  # Most replies are this.
+        return protocol.Done()
     quoted = line[:QUOTED].decode(errors="replace").rstrip() + "..." * (len(line) > QUOTED)
     try:
         fields = _DECODER.decode(line.decode("utf-8-sig"))

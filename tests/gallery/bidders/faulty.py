@@ -271,6 +271,14 @@ class NeverExplores(EpsilonGreedy):
 
 
 @caught_by("learns")
+class KeepsEightArms(Ucb):
+    """Has room for a context's first eight strategies."""
+
+    def pick(self, bids):
+        return super().pick(bids[:8])
+
+
+@caught_by("learns")
 class WrongSign(Exp3):
     """Prefers the bids that earned least."""
 

@@ -10,6 +10,8 @@ from ..conversations import full, market
 
 ONE = market(1, 0.5)
 LOSS = {"op": "observe", "values": [1], "bid": [0], "competing": [1]}
+STEPS = [[2] * high + [1] * 45 + [0] * (55 - high) for high in range(55)]
+STEPS += [[1] * low + [0] * (100 - low) for low in range(40)]
 
 
 def ask(value=1, top=2):
@@ -119,3 +121,84 @@ class DrawsIn8Bits(_Wide):
 
     def sample(self, values, count):
         return (np.array(super().sample(values, count)) % 256).tolist()
+
+
+class EdgeStoreOf4096Nodes(_Wide):
+    """Drops the estimates of new nodes once 4,096 nodes have one."""
+
+    algorithms, slow = ("bandit-known",), True
+    witness = (
+        full(
+            market(100, 0.5),
+            1e-5,
+            algorithm="bandit-known",
+            contexts=[{"values": [1] * 100, "probability": 1}],
+        ),
+        *({"op": "observe", "values": [1] * 100, "bid": bid, "allocation": 0} for bid in STEPS),
+        {"op": "probabilities", "values": [1] * 100, "bids": STEPS[-1:]},
+    )
+
+    def charge_edges(self, values, bid, losses):
+        full = sum(map(len, self.edge_losses)) >= 4096
+        nodes = self.graph(values).nodes_on(bid)
+        known = [(previous, spent) in self.edge_losses[unit] for unit, previous, spent in nodes]
+        super().charge_edges(values, bid, losses * known if full else losses)
+
+
+class SettingsInFourDigits(_Wide):
+    """Keeps four significant digits of the rate."""
+
+    witness = (full(ONE, eta=1.23456), LOSS, ask())
+
+    def start(self, settings):
+        super().start(settings | {"eta": float(f"{settings['eta']:.4g}")})
+
+
+class HorizonStopsAt31Bits(_Wide):
+    """Reads a horizon that is too large for a signed 32-bit integer as the largest that fits."""
+
+    witness = (
+        full(ONE, 1e-4, budget={"rho": 1e-6, "horizon": 2**32}),
+        *[{**LOSS, "bid": [2]}] * 2200,
+        ask(),
+    )
+
+    def whole_budget(self):
+        return self.rho * self.demand * min(self.horizon, 2**31 - 1)
+
+
+class LearnersStampedIn8Bits(_Wide):
+    """Tells a learner's losses from older ones by a stamp of one byte, and never clears them."""
+
+    witness = (full(ONE), LOSS, *[full(ONE)] * 256, ask())
+
+    def __init__(self):
+        self.starts, self.written = 0, (None, None)
+
+    def start(self, settings):
+        super().start(settings)
+        self.starts += 1
+        self.stamp = self.starts % 256, self.pair_losses.shape
+        if self.written[0] == self.stamp:
+            self.pair_losses = self.written[1]
+
+    def observe(self, values, bid, competing, allocation):
+        super().observe(values, bid, competing, allocation)
+        self.written = self.stamp, self.pair_losses
+
+
+class SingleDrawsReseededEachRound(_Wide):
+    """Has a generator of its own for single draws, which each round sets back to the seed."""
+
+    ROUND = {"op": "sample", "values": [1], "count": 1}, {**LOSS, "competing": [3]}
+    witness = (full(ONE), *ROUND * 100)
+
+    def start(self, settings):
+        super().start(settings)
+        self.seed, self.singles = settings["seed"], {}
+
+    def sample(self, values, count):
+        if count > 1:
+            return super().sample(values, count)
+        random = self.singles.setdefault(self.round, np.random.default_rng(self.seed))
+        return self.distribution(values).sample(random, 1).tolist()

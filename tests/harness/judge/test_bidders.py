@@ -16,6 +16,7 @@ from paybid.harness.judge import saved, text, verdicts
 from paybid.harness.judge.bidders import checks, lessons, regret
 from paybid.harness.judge.bidders.runs import Run, Stretch
 from paybid.harness.judge.bidders.serving import BidderAdapter
+from paybid.harness.judge.cases.loads import NO_LIMITS
 from paybid.harness.judge.wire import protocol
 from paybid.harness.judge.wire.programs import InProcess
 from paybid.harness.judge.wire.session import Session
@@ -127,7 +128,7 @@ def test_regret_is_reported_beside_our_learners():
 )
 def test_the_documented_chance_of_a_false_alarm(make):
     """Azuma and Hoeffding, for a bidder whose expected loss is under ¾ of the limit."""
-    for _, (*_, run) in make(Random(0)):
+    for _, (*_, run) in make(Random(0), NO_LIMITS):
         last = run.stretches[-1]
         rounds = 0.9 * run.rounds / 3 / len(last.values)
         for values in last.values:

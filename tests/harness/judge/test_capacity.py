@@ -50,13 +50,14 @@ CLASSES = {
 
 @cache
 def measured(*names):
-    return [
-        reach
+    cases = {
+        (name, scenario.name): conversation(CHECKS[name], scenario, 0, OFFER)
         for name in names
         for scenario in scenarios(CHECKS[name], OFFER, "default")
         if scenario.work
-        for reach in coverage.measure(conversation(CHECKS[name], scenario, 0, OFFER))
-    ]
+    }
+    assert [name for name, case in cases.items() if not case] == [], "no fair case was found"
+    return [reach for case in cases.values() for reach in coverage.measure(case)]
 
 
 def of_learner(algorithm):

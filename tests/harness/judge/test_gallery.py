@@ -12,6 +12,7 @@ from paybid.harness.judge.verdicts import judge, run_check
 from paybid.harness.judge.wire.programs import Command, InProcess
 from paybid.harness.judge.wire.session import Session
 from tests.gallery import FAULTY, RIGHT
+from tests.gallery.test_witnesses import EACH_FAULT
 from tests.soak import first_failed, recorded, run
 
 EXAMPLES = Path(__file__).parents[3] / "docs/examples"
@@ -52,7 +53,7 @@ def test_a_right_program_passes_at_production_size():
     assert_passes(run(RIGHT["plain"], 0, [check for check in CHECKS.values() if check.heavy]))
 
 
-@pytest.mark.parametrize("name", FAULTY)
+@pytest.mark.parametrize("name", EACH_FAULT)
 def test_a_fault_is_caught_by_the_scenario_on_record(name):
     check_id, on_record = recorded()[name]
     check = CHECKS[check_id]
