@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from math import comb
 from random import Random
 
 from paybid.harness.judge.cases import endurance, inputs, sequels, stages
 from paybid.harness.judge.cases.loads import (
+    AT_WIDTHS,
     NO_LIMITS,
     PAST_16_BITS,
     Classes,
@@ -24,6 +26,7 @@ from paybid.spec import ALGORITHMS, Algorithm
 MOST_SECONDS, DEEP_FACTOR = 0.2, 10
 """What one load may cost the judge and a compiled program together, by the estimates below."""
 NODE_SECONDS = 4e-9
+MAX_COUNTED_PAIRS = 25_000
 BOOK_CLASSES: Classes = {"supply": (0, 3, 300, 1100), "rivals": (0, 3, 300, 1100)}
 
 
@@ -68,6 +71,21 @@ def _auction_work(op: str, load: Load) -> Work:
     return Work(100 + tallies, load.nodes * (1 + load.top / 3))
 
 
+def _counts_past(widths: tuple[int, ...], limits: Limits) -> Iterator[Load]:
+    """Where the demand is limited, finer ticks make up for it."""
+    demand = min(100, limits.demand)
+    tops = range(1, MAX_COUNTED_PAIRS // demand)
+    for bits in widths:
+        enough = (top for top in tops if comb(demand + top, top) > 2 ** (bits + 2))
+        yield Load(demand, next(enough, 100), "rich")
+
+
+def _largest(limits: Limits, rounds: int) -> list[Load]:
+    """A table over all of such a DAG takes most of a gigabyte, so a program must ask for it."""
+    shapes = ((100, 100), (10, 1000)) * _declared(limits)
+    return [Load(*shape, "rich", rounds=rounds) for shape in shapes]
+
+
 def auction_scenarios(op: str, limits: Limits, deep: bool) -> Iterator[Scenario]:
     def cost(load: Load) -> float:
         walk = load.nodes * NODE_SECONDS * {"clear": 0, "count": 2, "best": 2}[op]
@@ -78,19 +96,22 @@ def auction_scenarios(op: str, limits: Limits, deep: bool) -> Iterator[Scenario]
         make = partial(endurance.every_rival_counts, op=op, load=load)
         yield _scenario(make, load, Work(1000, 1), "every-rival-counts")
     classes = dict(market_classes(limits, deep))
-    if op == "count":  # The counts pass 2¹²⁸, 2¹⁹² and 2²⁵⁶.
-        loads = [Load(70, 70, "rich"), Load(100, 100, "rich")]
-        loads += [Load(100, 180, "rich")] * (deep or _declared(limits))
+    if op == "clear":
+        load = Load(classes["demand"][-1], classes["top"][-1])
+        yield _scenario(partial(endurance.all_in, load=load), load, Work(2000, 1), "all-in")
+    if op == "count":
+        loads = list(_counts_past((128, 192, *(256,) * (deep or _declared(limits))), limits))
     else:
         classes |= BOOK_CLASSES
         loads = [Load(3, 10, supply=PAST_16_BITS), Load(3, 10, rivals=PAST_16_BITS)]
     if op == "best":
         classes["rounds"] = (5, 70, 300, 1100, 4100)
-        loads = [load._replace(rounds=3) for load in loads]
+        loads = [load._replace(rounds=3) for load in loads] + _largest(limits, 5)
         loads += [Load(3, 10, rounds=PAST_16_BITS), Load(10, 100, rounds=PAST_16_BITS // 3)]
         load = Load(3, 100, rounds=PAST_16_BITS if deep else 4101).within(limits)
         make = partial(endurance.best_of_fresh_books, load=load)
         yield _scenario(make, load, _auction_work(op, load), "fresh-books")
+    loads += [Load(*load[:5], load.rounds * (op == "best")) for load in AT_WIDTHS]
     loads += covering(classes, cost, MOST_SECONDS / 2 * DEEP_FACTOR**deep)
     for load in dict.fromkeys(load.within(limits) for load in loads):
         yield _scenario(partial(_varied, op=op, load=load), load, _auction_work(op, load))
@@ -162,10 +183,10 @@ def _extremes(algorithm: Algorithm, deep: bool) -> Iterator[Load]:
         yield Load(30, 100, rounds=70 if deep else 5)
         yield Load(19, 10, "rich", rounds=8300) if deep else Load(10, 10, "rich", rounds=2100)
     else:
-        yield Load(10, 100, rounds=4101, contexts=1100, draws=PAST_16_BITS)
+        yield Load(10, 100, rounds=4101, contexts=1100, draws=10_003)
         yield Load(30, 100, "tight", rounds=1100)
-        yield from (Load(19, 37, "rich", draws=draws) for draws in (TRICKLE, 10_003))
-        yield Load(2, 10, rounds=5, bids=PAST_16_BITS)
+        yield from (Load(19, 37, "rich", draws=draws) for draws in (TRICKLE, PAST_16_BITS))
+        yield Load(5, 10, rounds=5, bids=PAST_16_BITS)
         yield Load(3, 10, rounds=5, supply=PAST_16_BITS)
         yield Load(3, 10, rounds=5, rivals=PAST_16_BITS)
     if algorithm.knows_contexts:
@@ -232,9 +253,8 @@ def _loads(algorithm: Algorithm, paced: bool, limits: Limits, deep: bool) -> Ite
     classes["rounds"] = (0, *classes["rounds"])
     yield from covering(classes, cost, most)
     yield from _extremes(algorithm, deep)
-    if _declared(limits) and not _by_edge(algorithm):
-        # A table over all of such a DAG takes most of a gigabyte, so a program must ask for it.
-        yield from (Load(*shape, "rich", rounds=2) for shape in ((100, 100), (10, 1000)))
+    yield from (load._replace(gentle=bandit(algorithm)) for load in AT_WIDTHS)
+    yield from () if _by_edge(algorithm) else _largest(limits, 2)
 
 
 def _then_again(make: Callable[[Random], Conversation], random: Random) -> Conversation:

@@ -3,6 +3,8 @@
 import math
 from random import Random
 
+from msgspec.structs import replace
+
 from paybid.harness.judge.cases import inputs
 from paybid.harness.judge.cases.drafts import Draft
 from paybid.harness.judge.cases.inputs import ONE
@@ -71,8 +73,8 @@ def counters(random: Random, algorithm: str, load: Load, **_: bool) -> Conversat
     ]
     rounds = [random.choice(odd if random.random() < 0.02 else usual) for _ in range(load.rounds)]
     # In one unit's market, the steps then add up to so little that rounding cannot compound.
-    total = 2 / len(bids) if draft.bandit and market.demand == 1 else 4
-    draft.set_rate(total / (1 + draft.bandit) / load.rounds, load.rounds)
+    total = 16 if not draft.bandit else 1 / len(bids) if market.demand == 1 else 2
+    draft.set_rate(total / load.rounds, load.rounds)
     first, visitor = load.rounds - 2**16, draft.pool[-1]
     return (
         *(draft.start, *rounds[:first], *_ask(market, visitor)),
@@ -84,7 +86,7 @@ def fresh_contexts(random: Random, algorithm: str, load: Load, **_: bool) -> Con
     """New values in every round, poor ones first and rich ones last."""
     draft = _draft(random, algorithm, load, 0.5)
     draft.set(decay="none" if draft.bandit else "sqrt")
-    draft.set_rate((0.3 if draft.bandit else 4) / load.rounds, load.rounds)
+    draft.set_rate((0.3 if draft.bandit else 16) / load.rounds, load.rounds)
     market, amounts = draft.market, sorted(random.sample(range(ONE), load.contexts))
     contexts = [(amount / ONE,) * market.demand for amount in amounts]
     if draft.start.contexts:
@@ -166,7 +168,10 @@ def late_stop(random: Random, algorithm: str, load: Load, **_: bool) -> Conversa
     draft = _draft(random, algorithm, load, 0.5)
     market, rich, top = draft.market, draft.pool[0], inputs.top_bid(draft.market)
     demand, horizon, rho = market.demand, load.rounds // 10 * 10 + 10, 0.4
-    draft.set(budget=Budget(rho, horizon)).set_rate(3 / horizon / (1 + 3 * draft.bandit), horizon)
+    # The higher the rate, the smaller the error in a long sum that shows.
+    draft.set(budget=Budget(rho, horizon)).set_rate(
+        (0.75 if draft.bandit else 50) / horizon, horizon
+    )
     bids, zeros = all_bids(market.exact()), (0,) * (demand - 1)
     spending = [(_round(draft, rich, bid, bid[-1]), sum(bid)) for bid in bids[len(bids) // 2 :]]
     saving = [(_round(draft, rich, bid, bid[0] + 1), 0) for bid in bids]
@@ -230,5 +235,16 @@ def every_rival_counts(random: Random, op: str, load: Load) -> Conversation:
     for supply in (load.supply // 64, load.supply // 8, load.supply):
         market, book = Market(load.demand, supply, tick, 0.5, "win"), (top + 1,) * (supply - 1)
         cleared = Clear(market, values, (top,) * load.demand, book)
-        requests.append(cleared if op == "clear" else Best(market, values, (book,) * 3))
+        # The last history has over 2²⁰ numbers, in a line of over 4 MiB.
+        requests.append(cleared if op == "clear" else Best(market, values, (book,) * 16))
     return tuple(requests)
+
+
+def all_in(random: Random, load: Load) -> Conversation:
+    """The largest payment, and the largest gain and loss, that the market allows."""
+    market = inputs.market(random, load.demand, load.top)
+    bid = (inputs.top_bid(market),) * load.demand
+    return tuple(
+        Clear(replace(market, alpha=alpha), (value,) * load.demand, bid, ())
+        for alpha, value in ((0.000001, 1.0), (0.999999, 0.0))
+    )

@@ -119,10 +119,16 @@ def low_rate(setup: Setup) -> Conversation:
     return draft.run(Plan(setup.random.randint(2, 12), asks=3, steady=0.7))
 
 
+@scenario("extreme", shapes.RAREST, only=bandit)
+def least_divisor(setup: Setup) -> Conversation:
+    draft = setup.draft()
+    draft.set_pool([(1.0,) * draft.market.demand])
+    return _rarely(draft.set(delta=draft.start.delta and 1 / ONE))
+
+
 @scenario("extreme", shapes.RARE, 3, only=explores)
 @scenario("extreme", shapes.SMALL[:12], only=knows_contexts)
 def rare_bids(setup: Setup) -> Conversation:
-    """Play what is least likely, at a rate so low that its large estimate still shows."""
     random, draft = setup.random, setup.draft()
     market = draft.market
     rich = draft.pool[0] = (1.0,) * market.demand
@@ -131,7 +137,13 @@ def rare_bids(setup: Setup) -> Conversation:
         draft.set(contexts=(KnownContext(rich, chance), KnownContext(poor, round(1 - chance, 6))))
     else:
         draft.set(delta=short(between(random, 1e-6, 1e-2)))
-    rarest = min(Gauge(draft.start).divisors(rich, inputs.highest_bid(market, rich)))
+    return _rarely(draft)
+
+
+def _rarely(draft: Draft) -> Conversation:
+    """Play what is least likely, at a rate so low that its large estimate still shows."""
+    random, rich = draft.random, draft.pool[0]
+    rarest = min(Gauge(draft.start).divisors(rich, inputs.highest_bid(draft.market, rich)))
     draft.set_rate(max(rarest, 2 * LEAST_DIVISOR) * between(random, 0.3, 2), 0)
     return draft.run(Plan(random.randint(3, 5), ("rare",), asks=2, fresh=0))
 
@@ -283,7 +295,15 @@ def between_other_requests(setup: Setup) -> Conversation:
     return with_other_requests(steered(setup), setup)
 
 
-def with_other_requests(history: Conversation, setup: Setup) -> Conversation:
+@scenario("large", shapes.TINY[:1])
+def between_large_requests(setup: Setup) -> Conversation:
+    """They may borrow the learner's buffers."""
+    return with_other_requests(setup.draft().tuned(Plan(8, asks=4)), setup, shapes.LARGE[:5])
+
+
+def with_other_requests(
+    history: Conversation, setup: Setup, others: shapes.Shapes = shapes.SMALL[:8]
+) -> Conversation:
     """Steps of a learner follow requests on another market and on its own, in turn."""
     random, (start, *rest) = setup.random, history
     assert isinstance(start, Start)
@@ -292,7 +312,7 @@ def with_other_requests(history: Conversation, setup: Setup) -> Conversation:
         assert hasattr(request, "values")
         for ask in (auctions.clear, auctions.count, auctions.best):
             if place % 2:
-                other = setup._replace(shape=random.choice(shapes.SMALL[:8])).market()
+                other = setup._replace(shape=random.choice(others)).market()
                 requests.append(ask(random, other))
             else:
                 requests.append(replace(ask(random, start.market), values=request.values))

@@ -67,6 +67,17 @@ class Load(NamedTuple):
         return self._replace(demand=demand, top=top)
 
 
+AT_WIDTHS = (
+    Load(64, 3, "rich", rivals=192, rounds=16, draws=256, bids=64),
+    Load(16, 15, supply=48, rounds=32, contexts=16, asked=16, draws=512),
+    Load(2, 64, "rich", supply=254, rivals=768, rounds=64, draws=1024, bids=1024),
+    Load(2, 127, "rich", rounds=128, draws=128, bids=256),
+    Load(1, 255, "rich", rounds=256, draws=4096, bids=4096),
+    Load(1, 256, "rich", rounds=1024, draws=8192),
+)
+"""Sizes that fill a mask, a block or a buffer exactly, where an index may be off by one."""
+
+
 def market_classes(limits: Limits, deep: bool) -> Classes:
     """They are cut down to the program's limits, and a declared limit is a class of its own."""
     demands = (1, 3, 10, 19, 35, 70, 131, 270)

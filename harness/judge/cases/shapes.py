@@ -25,3 +25,5 @@ LARGE_BANDIT: Shapes = (
 COSTLY: Shapes = ((32, 10), (10, 32))
 RARE: Shapes = ((6, 10), (4, 32), (10, 5), (12, 6))
 """Some edge has a chance near 10⁻⁵ before anything is learned."""
+RAREST: Shapes = ((8, 14),)
+"""Here it is 3·10⁻⁶, near the least that is ever divided by."""

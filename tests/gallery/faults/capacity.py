@@ -10,6 +10,7 @@ from ..conversations import full, market
 
 ONE = market(1, 0.5)
 LOSS = {"op": "observe", "values": [1], "bid": [0], "competing": [1]}
+ALL_IN = {"values": [1] * 70, "bid": [1000] * 70, "competing": []}
 STEPS = [[2] * high + [1] * 45 + [0] * (55 - high) for high in range(55)]
 STEPS += [[1] * low + [0] * (100 - low) for low in range(40)]
 
@@ -202,3 +203,74 @@ class SingleDrawsReseededEachRound(_Wide):
             return super().sample(values, count)
         random = self.singles.setdefault(self.round, np.random.default_rng(self.seed))
         return self.distribution(values).sample(random, 1).tolist()
+
+
+class PaymentIn16Bits(_Wide):
+    """Sums what a bid pays in an unsigned 16-bit integer."""
+
+    witness = ({"op": "clear", "market": market(70, 0.001), **ALL_IN},)
+
+    def payment(self, bid, allocation):
+        return super().payment(bid, allocation) % 2**16
+
+
+class HistoryOfAMillionNumbers(_Wide):
+    """Has room for 2²⁰ competing bids in a history, and drops the rounds that do not fit."""
+
+    witness = ({"op": "best", "market": ONE, "values": [1], "history": [[1] * 2**16] * 17},)
+
+    def best(self, values, history):
+        fitting = np.cumsum(list(map(len, history))) <= 2**20
+        return super().best(values, history[: fitting.sum()])
+
+
+class ReplyOfAMillionNumbers(_Wide):
+    """Has room for 2²⁰ numbers in a reply, and gives the zero bid for the draws beyond."""
+
+    algorithms, slow = ("full",), True
+    witness = (full(market(19, 1)), {"op": "sample", "values": [1] * 19, "count": 70_000})
+
+    def sample(self, values, count):
+        fitting = min(count, 2**20 // self.demand)
+        return super().sample(values, fitting) + [[0] * self.demand] * (count - fitting)
+
+
+class CheckpointInSinglePrecision(_Wide):
+    """Under a budget, rounds the sums to single precision every 10,000 rounds."""
+
+    algorithms, slow = ("full",), True
+    witness = (
+        full(market(1, 0.5, alpha=1e-4), 1, budget={"rho": 0.9, "horizon": 10**5}),
+        *[{**LOSS, "competing": [0]}] * 10_000,
+        ask(),
+    )
+
+    def learn_full(self, values, bid, competing):
+        super().learn_full(values, bid, competing)
+        if self.paced() and self.round % 10_000 == 0:
+            self.pair_losses[1] = self.pair_losses[1].astype(np.float32)
+
+
+class MaskOfExactly64Units(_Wide):
+    """Makes a mask of the units as (1 << demand) - 1, which is empty at exactly 64 units."""
+
+    witness = (
+        {"op": "clear", "market": market(64, 1), "values": [1] * 64, "bid": [1] * 64}
+        | {"competing": []},
+    )
+
+    def allocation(self, bid, competing):
+        return 0 if self.demand == 64 else super().allocation(bid, competing)
+
+
+class DivisorOfAtLeastFiveMillionths(_Wide):
+    """Never divides by less than 5e-6 in the repair."""
+
+    witness = (
+        full(market(8, 0.07), 1e-6, algorithm="bandit-unknown", delta=1e-6),
+        {"op": "observe", "values": [1] * 8, "bid": [14] * 8, "allocation": 0},
+        {"op": "probabilities", "values": [1] * 8, "bids": [[14] * 8]},
+    )
+
+    def unknown_chances(self, values, bid):
+        return np.maximum(super().unknown_chances(values, bid), 5e-6)
