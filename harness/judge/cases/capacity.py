@@ -5,7 +5,7 @@ from functools import partial
 from math import comb
 from random import Random
 
-from paybid.harness.judge.cases import endurance, inputs, sequels, stages
+from paybid.harness.judge.cases import endurance, sequels, stages
 from paybid.harness.judge.cases.loads import (
     AT_WIDTHS,
     NO_LIMITS,
@@ -43,22 +43,8 @@ def _scenario(
     return Scenario(f"{label}{'/' * bool(label)}{load.name}", make, work, sizes)
 
 
-def auction(random: Random, op: str, load: Load) -> Conversation:
-    market, values = stages.market(random, load), stages.values(random, load)
-    if op == "count":
-        return (Count(market, values),)
-    books = stages.books(random, market, load._replace(rounds=load.rounds or 3), values)
-    if op == "clear":
-        bids = inputs.highest_bid(market, values), inputs.any_bid(random, market)
-        return tuple(Clear(market, values, bid, book) for book in books for bid in bids)
-    often = [2000 if load.rounds > 2**16 else 1] + [1] * (len(books) - 1)
-    if load.rounds > 2**16:  # A count passes 2¹⁶, and a plain sum still keeps the tolerance.
-        values, books[0] = tuple(round(value / 2, 6) for value in values), (1,) * market.supply
-    return (Best(market, values, tuple(random.choices(books, often, k=load.rounds))),)
-
-
 def _varied(random: Random, op: str, load: Load) -> Conversation:
-    *others, last = auction(random, op, load)
+    *others, last = stages.auction(random, op, load)
     assert isinstance(last, Clear | Count | Best)
     return *others, *sequels.with_variants(random, last, load)
 
@@ -192,16 +178,16 @@ def _extremes(algorithm: Algorithm, deep: bool) -> Iterator[Load]:
     if algorithm.knows_contexts:
         yield Load(3, 37, rounds=2, contexts=1100)
     else:
-        many = 1100 if bandit(algorithm) else 4101
+        many = 1300 if bandit(algorithm) else 4101
         yield Load(3, 37, contexts=PAST_16_BITS if deep else many, asked=4101 if deep else 1100)
 
 
 def _special(
-    algorithm: Algorithm, paced: bool, deep: bool
+    algorithm: Algorithm, paced: bool, limits: Limits, deep: bool
 ) -> Iterator[tuple[Callable[..., Conversation], Load]]:
     """The scenarios that have a generator of their own."""
     short, rounds = bandit(algorithm) and not deep, 5 if algorithm.knows_contexts else 300
-    yield sequels.interrupted, Load(10, 19, rounds=19)
+    yield sequels.interrupted, Load(30, 100)
     if paced:
         yield sequels.restarts, Load(3, 10, rounds=300 if short else 1100)
         yield sequels.restarts, Load(35, 10, "rich", rounds=19)
@@ -228,7 +214,10 @@ def _special(
         yield endurance.late_turn, Load(2, 5, rounds=4101)
         yield endurance.fresh_books, Load(3, 100, rounds=4101)
     elif _by_edge(algorithm):
-        yield endurance.every_edge, Load(131 if deep else 70, 3, rounds=1100 if deep else 300)
+        # Either way over 2¹⁴ edges are played, and each bid's chance is still above 10⁻⁶.
+        load = Load(100, 3, rounds=400) if limits.demand >= 100 else Load(62, 4, rounds=1100)
+        many = algorithm.knows_contexts or deep  # The cover makes these rounds dear.
+        yield endurance.every_edge, load if many else Load(56, 3, rounds=200)
         yield endurance.every_edge, Load(3, 100, rounds=4101 if deep else 300)
         yield endurance.every_edge, Load(1, 1000, rounds=1100)
     else:
@@ -267,7 +256,7 @@ def learner_scenarios(name: str, paced: bool, limits: Limits, deep: bool) -> Ite
     made: list[tuple[Callable[..., Conversation], Load]] = [
         (run, load) for load in _loads(algorithm, paced, limits, deep)
     ]
-    made += _special(algorithm, paced, deep)
+    made += _special(algorithm, paced, limits, deep)
     for make, load in dict.fromkeys((make, load.within(limits)) for make, load in made):
         label = "" if make is run else make.__name__.replace("_", "-")
         bound = partial(_then_again, partial(make, algorithm=name, load=load, paced=paced))

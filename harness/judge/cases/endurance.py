@@ -1,6 +1,7 @@
 """Histories that go far in one direction. They are written in advance, which makes them cheap."""
 
 import math
+from itertools import accumulate
 from random import Random
 
 from msgspec.structs import replace
@@ -33,7 +34,7 @@ DRAWS = 2003
 
 def _draft(random: Random, algorithm: str, load: Load, alpha: float) -> Draft:
     """The first context of its pool affords every bid."""
-    tops = (1, 2, 5, 10, 100, 250, 1000, *(3,) * (load.demand > 3))  # A third is no decimal.
+    tops = (1, 2, 5, 10, 100, 250, 1000, *(3, 4) * (load.demand > 3))  # A third is no decimal.
     top = max(top for top in tops if top <= load.top)
     market = Market(load.demand, load.demand, round(1 / top, 6), alpha, "win")
     draft = Draft(algorithm, random, (1, 1)).set(market=market)
@@ -129,10 +130,18 @@ def _uniform(draft: Draft, count: int) -> tuple[Ticks, ...]:
     return tuple(untaught.sample(draft.pool[0], count))
 
 
+def _edges(bid: Ticks) -> set[tuple[int, ...]]:
+    return set(zip(range(len(bid)), (0, *bid), bid, accumulate(bid), strict=False))
+
+
 def every_edge(random: Random, algorithm: str, load: Load, **_: bool) -> Conversation:
     """Thousands of different edges get an estimate, and the earliest matter as much as the last."""
     draft = _draft(random, algorithm, load, 0.5).set(decay="none")
-    rich, bids = draft.pool[0], _uniform(draft, load.rounds)
+    rich, drawn = draft.pool[0], _uniform(draft, 10 * load.rounds)
+    bids, seen = [], set[tuple[int, ...]]()
+    for turn in range(load.rounds):  # Of ten bids, the one with the most new edges is played.
+        bids.append(max(drawn[turn :: load.rounds], key=lambda bid: len(_edges(bid) - seen)))
+        seen |= _edges(bids[-1])
     draft.set_rate(min(1 / load.rounds, draft.usual_divisor(rich) / 2) / load.demand, 0)
     rounds = [Observe(rich, bid, allocation=random.randint(0, load.demand)) for bid in bids]
     asked = Probabilities(rich, (*bids[:20], *bids[20 :: len(bids) // 20], *bids[-20:]))

@@ -137,11 +137,17 @@ def near(random: Random, original: Values) -> Values:
     return as_values(amounts)
 
 
+def caps(market: Market, values: Values) -> Ticks:
+    """The most ticks that the first 1, 2, ... units may cost together."""
+    tick = millionths(market.tick)
+    return tuple(worth // tick for worth in accumulate(map(millionths, values)))
+
+
 def affordable(market: Market, values: Values, wish: Ticks) -> Ticks:
     """`wish`, lowered unit by unit until it is a strategy."""
-    bid, spent, tick = [top_bid(market)], 0, millionths(market.tick)
-    for wanted, worth in zip(wish, accumulate(map(millionths, values)), strict=True):
-        bid.append(min(wanted, bid[-1], worth // tick - spent))
+    bid, spent = [top_bid(market)], 0
+    for wanted, cap in zip(wish, caps(market, values), strict=True):
+        bid.append(min(wanted, bid[-1], cap - spent))
         spent += bid[-1]
     return tuple(bid[1:])
 

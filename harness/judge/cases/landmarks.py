@@ -7,7 +7,7 @@ from random import Random
 from msgspec.structs import replace
 
 from paybid import optimized
-from paybid.harness.judge.cases import capacity, endurance
+from paybid.harness.judge.cases import capacity, endurance, stages
 from paybid.harness.judge.cases.checks import ProgramCheck
 from paybid.harness.judge.cases.loads import PAST_16_BITS, Load
 from paybid.harness.judge.cases.scenarios import Scenario, bandit
@@ -52,7 +52,7 @@ def scenarios(check: ProgramCheck) -> Iterator[Scenario]:
         return
     if not name:
         make: Callable[..., Conversation] = (
-            _unique_best if check.topic == "best" else capacity.auction
+            _unique_best if check.topic == "best" else stages.auction
         )
         for label, load in AUCTIONS[check.topic].items():
             yield Scenario(label, partial(make, op=check.topic, load=load))
@@ -74,7 +74,7 @@ def scenarios(check: ProgramCheck) -> Iterator[Scenario]:
 
 def _unique_best(random: Random, op: str, load: Load) -> Conversation:
     """A vector must list every optimal bid. Hedge at a huge rate shows that there is only one."""
-    [drawn] = capacity.auction(random, op, load)
+    [drawn] = stages.auction(random, op, load)
     assert isinstance(drawn, Best)
     market = replace(drawn.market, alpha=drawn.market.alpha or 0.05)
     best = Best(market, drawn.values, (*drawn.history, ()))

@@ -282,12 +282,13 @@ def after_other_algorithms(setup: Setup) -> Conversation:
     return tuple(case)
 
 
-@scenario("restart", shapes.TINY[:1])
-def long_after(setup: Setup) -> Conversation:
-    """A stamp of one byte, which tells one learner's entries from the next one's, comes round."""
+@scenario("restart", shapes.TINY[:2])
+def same_rounds_again(setup: Setup) -> Conversation:
+    """At another rate: at once, and when a byte that stamps each learner's entries comes round."""
     draft, idle = setup.draft().tune(3), setup.draft().start
-    first, again = draft.run(Plan(3, asks=1, fresh=0)), draft.run(Plan(3, asks=3, fresh=0))
-    return *first, *[idle] * 255, *again
+    start, *rest = draft.run(Plan(3, asks=0, fresh=0))
+    slower = replace(draft.start, eta=short(draft.start.eta / 2))
+    return start, *rest, slower, *rest, *[idle] * 255, start, *rest
 
 
 @scenario("interleaved", shapes.SMALL[:3])
@@ -295,15 +296,7 @@ def between_other_requests(setup: Setup) -> Conversation:
     return with_other_requests(steered(setup), setup)
 
 
-@scenario("large", shapes.TINY[:1])
-def between_large_requests(setup: Setup) -> Conversation:
-    """They may borrow the learner's buffers."""
-    return with_other_requests(setup.draft().tuned(Plan(8, asks=4)), setup, shapes.LARGE[:5])
-
-
-def with_other_requests(
-    history: Conversation, setup: Setup, others: shapes.Shapes = shapes.SMALL[:8]
-) -> Conversation:
+def with_other_requests(history: Conversation, setup: Setup) -> Conversation:
     """Steps of a learner follow requests on another market and on its own, in turn."""
     random, (start, *rest) = setup.random, history
     assert isinstance(start, Start)
@@ -312,7 +305,7 @@ def with_other_requests(
         assert hasattr(request, "values")
         for ask in (auctions.clear, auctions.count, auctions.best):
             if place % 2:
-                other = setup._replace(shape=random.choice(others)).market()
+                other = setup._replace(shape=random.choice(shapes.SMALL[:8])).market()
                 requests.append(ask(random, other))
             else:
                 requests.append(replace(ask(random, start.market), values=request.values))

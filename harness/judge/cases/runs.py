@@ -84,14 +84,20 @@ class Run:
         """Some differ only in their last unit or last digit, to find caches with a short key."""
         random, pool = self.random, dict.fromkeys([self.main, self.modest])
         pool[(*self.main[:-1], round(self.main[-1] * 0.3, 6))] = None
+        seen = set[Ticks]()
         while len(pool) < size + 1:
             kind = random.random()
             if kind < 0.15:
                 pool[inputs.near(random, random.choice([self.main, self.modest]))] = None
             elif kind < 0.5 and not self.draft.bandit:
                 pool[stages.values(random, self.load)] = None
-            else:
-                pool[stages.modest_values(random, self.market)] = None
+            else:  # If it can, it allows other bids than any before it.
+                for _ in range(5):
+                    values = stages.modest_values(random, self.market)
+                    if (caps := inputs.caps(self.market, values)) not in seen:
+                        break
+                seen.add(caps)
+                pool[values] = None
         return list(pool)[: size + (size > 2 or not self.draft.bandit)]
 
     def _chances(self) -> tuple[KnownContext, ...]:

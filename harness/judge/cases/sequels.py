@@ -14,6 +14,7 @@ from paybid.harness.judge.wire.protocol import (
     Clear,
     Conversation,
     Count,
+    Limits,
     Market,
     Probabilities,
     Request,
@@ -22,6 +23,7 @@ from paybid.harness.judge.wire.protocol import (
 )
 
 OTHER_REQUESTS, UNREAD = 70, 301
+INTERRUPTED = Load(10, 19, rounds=19)
 MAX_REPEATED_NODES, MAX_REPEATED_NUMBERS = 10**6, 20_000
 
 
@@ -54,7 +56,7 @@ def _other_rules(market: Market) -> Market:
 
 
 def begun_again(case: Conversation) -> Conversation:
-    """The learner is dropped with rounds that it was never asked about, and starts over."""
+    """The learner is dropped with rounds that it was never asked about, and starts over slower."""
     start = case[0]
     assert isinstance(start, Start)
     rounds = [request for request in case if request.op == "observe"]
@@ -62,7 +64,8 @@ def begun_again(case: Conversation) -> Conversation:
     unread = () if start.is_bandit or start.budget else rounds[:UNREAD]
     questions = list(asked.values())[:2] + list(asked.values())[2:][-1:]
     glances = [Sample(each.values, GLANCES[1]) for each in questions[:1]]
-    return *case, *unread, start, *rounds[: 1 if start.contexts else 3], *questions, *glances
+    slower = replace(start, eta=inputs.short(start.eta / 2))
+    return *case, *unread, slower, *rounds[: 1 if start.contexts else 5], *questions, *glances
 
 
 def restarts(random: Random, algorithm: str, load: Load, paced: bool = False) -> Conversation:
@@ -79,7 +82,11 @@ def restarts(random: Random, algorithm: str, load: Load, paced: bool = False) ->
 
 
 def interrupted(random: Random, algorithm: str, load: Load, paced: bool = False) -> Conversation:
-    """Enough other requests to empty a shared cache come before two of the learner's steps."""
+    """Other requests come before two of a smaller learner's steps.
+
+    They are enough to empty a shared cache, and some are large enough to need its buffers.
+    """
+    large, load = load, INTERRUPTED.within(Limits(load.demand, load.top))
     run = Run(random, algorithm, load, paced)
     requests: list[Request] = list(run.conversation())
     rounds = [place for place, request in enumerate(requests) if request.op == "observe"]
@@ -93,6 +100,8 @@ def interrupted(random: Random, algorithm: str, load: Load, paced: bool = False)
         books = stages.books(random, run.market, load._replace(rivals=300), run.main)
         others += [Best(run.market, run.main, tuple(random.choices(books, k=k))) for k in (5, 301)]
         others.append(Best(run.market, run.main, tuple(book[:20] for book in books) * 60))
+        for op in ("count", "best", "clear"):
+            others += stages.auction(random, op, large._replace(rounds=5))
         requests[place:place] = [
             *others,
             replace(auctions.clear(random, run.market), competing=books[0]),

@@ -9,7 +9,15 @@ from msgspec.structs import replace
 from paybid.harness.judge.cases import inputs
 from paybid.harness.judge.cases.inputs import ONE
 from paybid.harness.judge.cases.loads import Load
-from paybid.harness.judge.wire.protocol import Market, Ticks, Values
+from paybid.harness.judge.wire.protocol import (
+    Best,
+    Clear,
+    Conversation,
+    Count,
+    Market,
+    Ticks,
+    Values,
+)
 
 ALPHAS = {"typical": (1.0, 0.5, 0.9), "rich": (0.1, 0.25), "tight": (0.0, 0.05), "poor": (0.0, 0.5)}
 HUGE_BIDS = (2**8, 2**16, 2**31, 2**32, 2**53 - 1)
@@ -83,3 +91,17 @@ def books(random: Random, market: Market, load: Load, values: Values) -> list[Ti
             tuple(sorted(shuffled, reverse=random.random() < 0.5) if in_order else shuffled)
         )
     return made
+
+
+def auction(random: Random, op: str, load: Load) -> Conversation:
+    where, own = market(random, load), values(random, load)
+    if op == "count":
+        return (Count(where, own),)
+    rivals = books(random, where, load._replace(rounds=load.rounds or 3), own)
+    if op == "clear":
+        bids = inputs.highest_bid(where, own), inputs.any_bid(random, where)
+        return tuple(Clear(where, own, bid, book) for book in rivals for bid in bids)
+    often = [2000 if load.rounds > 2**16 else 1] + [1] * (len(rivals) - 1)
+    if load.rounds > 2**16:  # A count passes 2¹⁶, and a plain sum still keeps the tolerance.
+        own, rivals[0] = tuple(round(value / 2, 6) for value in own), (1,) * where.supply
+    return (Best(where, own, tuple(random.choices(rivals, often, k=load.rounds))),)

@@ -20,6 +20,8 @@ Request = protocol.Request | protocol.BidderRequest
 TIMEOUT_SECONDS = 30.0
 DRAIN_SECONDS = 1.0
 QUOTED = 200
+LAST_SMALL_ID, LEAP = 1000, 2 * 10**9
+"""Ids are easy to read in a small case, and then need all of their 31 bits."""
 _DECODER = json.JSONDecoder(parse_float=protocol.number, parse_constant=protocol.number)
 
 
@@ -78,7 +80,7 @@ class Session:
 
     def _queue(self, requests: Iterable[Request]) -> None:
         for request in requests:
-            self._last_id += 1
+            self._last_id += LEAP if self._last_id == LAST_SMALL_ID else 1
             self._unsent.append(protocol.line(request, self._last_id))
             self._awaited.append((request, self._last_id))
 

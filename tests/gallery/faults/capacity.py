@@ -274,3 +274,38 @@ class DivisorOfAtLeastFiveMillionths(_Wide):
 
     def unknown_chances(self, values, bid):
         return np.maximum(super().unknown_chances(values, bid), 5e-6)
+
+
+class TablesStampedIn8Bits(_Wide):
+    """Keeps a round's distribution under a byte for its learner, and never clears the cache."""
+
+    witness = (full(ONE), LOSS, ask(), *[full(ONE, eta=0.1)] * 256, LOSS, ask())
+
+    def __init__(self):
+        self.starts, self.tables = 0, {}
+
+    def start(self, settings):
+        super().start(settings)
+        self.starts += 1
+
+    def distribution(self, values):
+        stamp = self.starts % 256, self.round, self.algorithm, self.tick
+        if self.tables.get(tuple(values), (None,))[0] != stamp:
+            self.tables[tuple(values)] = stamp, super().distribution(values)
+        return self.tables[tuple(values)][1]
+
+
+class LargeBestBorrowsTheLosses(_Wide):
+    """Uses the learner's table of losses as scratch for a `best` of over 512 pairs."""
+
+    witness = (
+        full(ONE),
+        LOSS,
+        {"op": "best", "market": market(1, 0.001), "values": [0.01], "history": []},
+        ask(),
+    )
+
+    def best(self, values, history):
+        if self.demand * self.top > 512 and hasattr(self, "pair_losses"):
+            self.pair_losses[:] = 0
+        return super().best(values, history)

@@ -244,3 +244,11 @@ def test_histories_reach_both_ends_of_the_seeds_and_thousands_of_rounds():
     seeds = {case[0].seed for case in cases(CHECKS["full-law"], 0)}
     assert {0, 2**31 - 1} < seeds
     assert max(map(len, cases(CHECKS["full-long"], 0))) > 4000
+
+
+def test_a_program_that_prints_an_id_in_six_digits_fails():
+    def round_the_id(request, reply):
+        reply["id"] = int(float(f"{reply['id']:g}"))
+
+    [result] = results(variant(after=round_the_id), "full-sampler-scale")
+    assert result.failure.kind == "wrong-id"
