@@ -243,7 +243,7 @@ def _loads(algorithm: Algorithm, paced: bool, limits: Limits, deep: bool) -> Ite
     yield from covering(classes, cost, most)
     yield from _extremes(algorithm, deep)
     yield from (load._replace(gentle=bandit(algorithm)) for load in AT_WIDTHS)
-    yield from () if _by_edge(algorithm) else _largest(limits, 2)
+    yield from () if _by_edge(algorithm) and not deep else _largest(limits, 2)
 
 
 def _then_again(make: Callable[[Random], Conversation], random: Random) -> Conversation:

@@ -73,6 +73,21 @@ class _Twin(_Watched):
         return super().divisors(values, bid) * errors
 
 
+class _Trusting(FastLearner):
+    """For bids that are known to be valid: checking each would take longer than its chance."""
+
+    def probabilities(self, values: Any, bids: Any) -> list[float]:
+        if self.stopped or not bids:
+            return super().probabilities(values, bids)
+        return self._probabilities(self._check_context(values), bids)
+
+
+def trusting_learner(start: Start) -> Any:
+    plain = start_learner(optimized, start)
+    kind: type = type(plain)
+    return _mixed(_Trusting, kind)(plain.settings)
+
+
 @cache
 def _mixed(mixin: ABCMeta, kind: type) -> type:
     return type(kind.__name__, (mixin, kind), {})

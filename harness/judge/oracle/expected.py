@@ -16,10 +16,11 @@ from paybid.harness.judge.oracle.conditioning import (
     Unfair,
     covered_learner,
     tolerance,
+    trusting_learner,
 )
 from paybid.harness.judge.wire import protocol
 from paybid.harness.judge.wire.protocol import Conversation, Market, Observe, Start
-from paybid.harness.judge.wire.serving import Adapter, record, start_learner
+from paybid.harness.judge.wire.serving import Adapter, record
 from paybid.reference.auction import all_bids
 from paybid.spec import PROTOCOL_ALGORITHMS, Bid, InvalidInput
 from paybid.spec.numbers import one_of
@@ -177,7 +178,7 @@ class Follower:
     def caught_up(self) -> Any:
         # Another seed, or a program built on our code would share our draws.
         start = replace(self.start, seed=self.start.seed + 1)
-        self._learner = self._learner or start_learner(optimized, start)
+        self._learner = self._learner or trusting_learner(start)
         for played in self.behind:
             record(self._learner, played)
         self.behind.clear()
