@@ -137,9 +137,9 @@ class Trial:
         surplus = gain - self.recent_gain
         self.recent_gain += surplus / 10
         self.mean_square += (gain**2 - self.mean_square) / min(t, 100)
-        if running and self.mean_square:
+        if running:
             share, most = mp.sigmoid(self.log_odds), mp.log(4 * t) / 2
-            deviation = mp.sqrt(share * (1 - share) * self.mean_square * t)
+            deviation = mp.sqrt(share * (1 - share) * (self.mean_square + real("1e-30")) * t)
             step = 2 * surplus * (self.is_counts_turn(t) - share) / deviation
             self.log_odds = min(max(self.log_odds + step, -most), most)
 
