@@ -22,7 +22,6 @@ COUNTS = TRACKERS  # The last of the models.
 TRACKED = 0  # A way to bid. The others are the counts' tilts, from 1 on.
 SHARPNESS = 4
 SHORT_RUN = 300  # So few rounds could not repay the trial or the tilts.
-TILT = 0.7
 
 
 class AdaptiveBandit(AdaptiveLearner):
@@ -156,7 +155,7 @@ def _draw_way(lags: Floats, turns: Floats, round_number: int, uniform: float) ->
 
 @kernel
 def _tilts(round_number: int) -> int:
-    return math.ceil(math.sqrt(round_number)) if round_number > SHORT_RUN else 1
+    return math.ceil(math.sqrt(2 * round_number)) if round_number > SHORT_RUN else 1
 
 
 @kernel
@@ -167,9 +166,9 @@ def _tilt(chances: Floats, way: int, round_number: int) -> None:
     cannot tell which will come, so the counts do not see each bid only when it is awaited.
     """
     tilts = _tilts(round_number)
-    factor = math.exp(TILT * (1 / math.sqrt(way) - 1 / math.sqrt(tilts + 1 - way)))
+    factor = math.exp(1 / math.sqrt(way) - 1 / math.sqrt(tilts + 1 - way))
     if way == 1:  # Enough to try low bids again: no other outcome would show that prices fell.
-        factor = max(factor, tilts / 4)
+        factor = max(factor, tilts / 3)
     for unit in range(len(chances)):
         for bid in range(chances.shape[1]):
             chance = chances[unit, bid]

@@ -15,7 +15,7 @@ from paybid.optimized.compiling import Floats, Ints, inner, kernel
 # Not Python ints, for each of which numba would compile the functions anew.
 WON, LOST = cast(list[int], np.arange(2))
 LOWEST = cast(int, np.int64(0))
-OPTIMISM = 0.05  # The factor of z² in a bound.
+OPTIMISM = 0.03  # A bound's z² is this many times the log of the round's number.
 GROWTH = 4  # Each window holds this many times the bids of the last.
 
 
@@ -73,11 +73,9 @@ def _gather(outcomes: Floats, unit: int, side: int, start: int, tried: Tried) ->
 
 
 @inner
-def _wilson(hits: float, tries: float, round_number: int) -> float:
-    """Wilson's upper bound, whose z² is larger for a window with a smaller share of the rounds."""
+def _wilson(hits: float, tries: float, z2: float) -> float:
+    """Wilson's upper bound."""
     each = 1 / max(tries, 1.0)  # Past 10⁸ rounds, a first round can be lost in the running sums.
-    # Sums of round numbers, so z² is scaled by the present one too.
-    z2 = OPTIMISM * round_number * math.sqrt(round_number * math.sqrt(each))
     width = math.sqrt(z2 * (hits * (tries - hits) * each + z2 / 4))
     return (hits + z2 / 2 + width) / (tries + z2)
 
@@ -86,15 +84,17 @@ def _wilson(hits: float, tries: float, round_number: int) -> float:
 def _bound(tried: Tried, count: int, wanted: int, round_number: int) -> None:
     """For each of the first `wanted` bids, the least bound on 1, 4, 16, ... bids from it on."""
     _, hits, tries, bounds = tried
+    # The counts are sums of round numbers, so z² is scaled by the present one too.
+    z2 = OPTIMISM * math.log(round_number + 1) * round_number
     for first in range(wanted):
         rest = hits[count] - hits[first], tries[count] - tries[first]
-        bounds[first] = _wilson(*rest, round_number)
+        bounds[first] = _wilson(*rest, z2)
     size = 1
     while size < count:
         for first in range(min(wanted, count - size)):
             end = np.uint64(first + size)
             window = hits[end] - hits[first], tries[end] - tries[first]
-            bounds[first] = min(bounds[first], _wilson(*window, round_number))
+            bounds[first] = min(bounds[first], _wilson(*window, z2))
         size *= GROWTH
 
 

@@ -80,7 +80,7 @@ class Counts:
         inside = [each for each in self.attempts if each.ticks in window]
         tries = real(sum(each.round_number for each in inside)) / self.now
         hits = real(sum(each.round_number for each in inside if each.won == won)) / self.now
-        z2 = real("0.05") * mp.root(self.now / tries, 4)
+        z2 = real("0.03") * mp.log(self.now + 1)
         width = mp.sqrt(z2 * (hits * (tries - hits) / tries + z2 / 4))
         return (hits + z2 / 2 + width) / (tries + z2)
 
@@ -199,11 +199,11 @@ class AdaptiveBandit(AdaptiveLearner):
             counts = real(1)
         chances: Distribution = defaultdict(int)
         chances[self.respond(self.tracked(normalised(trackers)), values)] = 1 - counts
-        hoped, tilts = self.hoped(values), int(mp.ceil(mp.sqrt(t))) if t > 300 else 1
+        hoped, tilts = self.hoped(values), int(mp.ceil(mp.sqrt(2 * t))) if t > 300 else 1
         for j in range(1, tilts + 1):
-            factor = mp.exp(real("0.7") * (1 / mp.sqrt(j) - 1 / mp.sqrt(tilts + 1 - j)))
+            factor = mp.exp(1 / mp.sqrt(j) - 1 / mp.sqrt(tilts + 1 - j))
             if j == 1:
-                factor = max(factor, real(tilts) / 4)
+                factor = max(factor, real(tilts) / 3)
             chances[self.respond(tilted(hoped, factor), values)] += counts / tilts
         return {bid: chance for bid, chance in chances.items() if chance}
 

@@ -86,8 +86,8 @@ def test_a_trial_goes_on_after_so_long_without_a_gain_that_floats_underflow():
 
 def test_bids_and_marginals_follow_the_probabilities():
     learner, values, draws = optimized.make_learner(Market(2, 2, 0.1), NAME, seed=0), (1, 1), 5000
-    for price in np.random.default_rng(0).integers(1, 8, 400).tolist():
-        play(learner, values, [price] * 2)
+    for t in range(400):
+        play(learner, values, [2 + t % 2 * 4] * 2)  # Bids of 2 and of 6 earn the same.
     learner.lags[:] = [0.5] * 5 + [0]  # The trackers and the counts both have their say.
     seen = np.zeros((2, 11))
     for _ in range(draws):
