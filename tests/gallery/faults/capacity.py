@@ -236,19 +236,21 @@ class ReplyOfAMillionNumbers(_Wide):
 
 
 class CheckpointInSinglePrecision(_Wide):
-    """Under a budget, rounds the sums to single precision every 10,000 rounds."""
+    """Under a budget, rounds the sums of prices to single precision every 10,000 rounds."""
 
     algorithms, slow = ("full",), True
     witness = (
-        full(market(1, 0.5, alpha=1e-4), 1, budget={"rho": 0.9, "horizon": 10**5}),
-        *[{**LOSS, "competing": [0]}] * 10_000,
+        full(market(1, 0.5, alpha=1), 1, budget={"rho": 0.9, "horizon": 10**5}),
+        *[{**LOSS, "competing": [2]}] * 10_000,
         ask(),
     )
 
     def learn_full(self, values, bid, competing):
         super().learn_full(values, bid, competing)
         if self.paced() and self.round % 10_000 == 0:
-            self.pair_losses[1] = self.pair_losses[1].astype(np.float32)
+            ones = self.round / self.divisor()
+            prices = (self.pair_losses[1] - ones).astype(np.float32)
+            self.pair_losses[1] = ones + prices.astype(float)
 
 
 class MaskOfExactly64Units(_Wide):
