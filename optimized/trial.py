@@ -7,7 +7,7 @@ both sides meet the same market.
 
 import math
 
-from paybid.optimized.compiling import Floats, inner
+from paybid.optimized.compiling import Floats, inner, kernel
 
 GOLDEN = (math.sqrt(5) - 1) / 2
 STEP = 2
@@ -22,12 +22,12 @@ def _share_of_turns(trial: Floats) -> float:
     return 1 / (1 + math.exp(-trial[LOG_ODDS]))
 
 
-@inner
+@kernel
 def is_counts_turn(trial: Floats, round_number: int) -> bool:
     return round_number * GOLDEN % 1 < _share_of_turns(trial)
 
 
-@inner
+@kernel
 def add_gain(trial: Floats, running: bool, gain: float, round_number: int) -> None:
     surplus = gain - trial[RECENT_GAIN]
     trial[RECENT_GAIN] += surplus / MEMORY

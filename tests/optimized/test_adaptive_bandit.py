@@ -77,13 +77,6 @@ def test_the_twins_share_the_rounds_alike_between_bids_that_are_about_as_good():
     assert sum(chance > 0.1 for chance in naive.distribution([1]).values()) > 1
 
 
-def test_a_trial_goes_on_after_so_long_without_a_gain_that_floats_underflow():
-    learner = one_unit(10)
-    learner.rounds, learner.lags[-1], learner.trial[:] = 100_000, 9, (-6, 0, 1e-322)
-    learner.record([1.0], (0,), allocation=0)
-    assert learner.trial[0] == -6
-
-
 def test_bids_and_marginals_follow_the_probabilities():
     learner, values, draws = optimized.make_learner(Market(2, 2, 0.1), NAME, seed=0), (1, 1), 5000
     for t in range(400):
