@@ -32,9 +32,8 @@ Pair = tuple[int, int]
 
 Table = Mapping[Pair, Number]
 
-GRAIN = (
-    2.0**-40
-)  # Gains are rounded to this, so that bids which are equally good tie in floats too.
+# Gains are rounded to this, so that bids which are equally good tie in floats too.
+GRAIN = 2.0**-40
 
 
 class EvenPacer(Pacer):

@@ -32,6 +32,7 @@ def test_a_distribution_lists_its_likeliest_bids():
     first = html(chances).split("<tr>")[2]
     assert ">(3, 3)<" in first and f">{float(chances[3, 3]):.4g}<" in first
     assert "and 46 more" in html(chances) and repr(chances).startswith("{(3, 3): ")
+    assert repr(chances).endswith(", and 60 more}")
 
 
 def test_simulations_show_their_table_and_their_plot():

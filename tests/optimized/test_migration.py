@@ -8,6 +8,7 @@ from base64 import b64decode
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from paybid.optimized import load_learner, make_learner, save_learner, win_counts
@@ -53,6 +54,18 @@ def test_every_win_is_carried_over_and_guides_the_bids_from_the_first():
     for competing in RIVALS * 3:
         assert learner.bid(VALUES) == (6, 6)
         learner.observe(competing=competing)
+
+
+def test_the_rounds_that_stand_in_for_the_recent_ones_have_the_same_prices():
+    for recent, thresholds in zip(case("trained").recent, zip(*RIVALS, strict=True), strict=True):
+        assert sorted(recent) == sorted(thresholds * 10)
+
+
+def test_a_bandit_wins_each_pair_as_often_as_it_had_guessed():
+    path = VERSION_1 / "adaptive-bandit-trained.json"
+    guess = json.loads(path.read_text())["learner"]["state"]["guess"]
+    won, lost = load_learner(path).outcomes
+    assert (won / (won + lost)).ravel() == pytest.approx(np.frombuffer(b64decode(guess["base64"])))
 
 
 def test_one_that_had_played_no_round_is_a_new_one():

@@ -8,7 +8,7 @@ import pytest
 from paybid.optimized import trial
 from paybid.reference.adaptive_bandit import Trial
 from paybid.spec import Market
-from tests.optimized.test_adaptive import twins
+from tests.optimized.test_adaptive import assert_same_distribution, twins
 
 
 def state_of(naive):
@@ -35,6 +35,21 @@ def test_a_rounds_gain_is_the_margin_of_the_units_won():
         learner.record([1, 0.75], (3, 2), allocation=1)
     assert fast.trial[trial.MEAN_SQUARE] == pytest.approx((1 - 0.5 * 0.75) ** 2)
     assert fast.trial == state_of(naive.trial)
+
+
+@pytest.mark.parametrize(("rounds", "tilted"), [(299, False), (300, True)])
+@pytest.mark.parametrize("counts_lag", [-1, 1])
+def test_the_trial_and_the_tilts_begin_after_round_300(rounds, tilted, counts_lag):
+    fast, naive = twins(Market(1, 1, 0.25), "adaptive-bandit")
+    for learner in fast, naive:
+        learner.rounds = rounds - 5
+        for bid, won in (0, 0), (1, 0), (1, 1), (2, 1), (0, 0):
+            learner.record([1], (bid,), allocation=won)
+    fast.lags[:] = naive.lags = [0] * 5 + [counts_lag]
+    fast.trial[trial.LOG_ODDS] = naive.trial.log_odds = 1
+    assert_same_distribution(fast, naive, [1])
+    fast.record([1], (2,), allocation=1)
+    assert (fast.trial[trial.LOG_ODDS] != 1) == (tilted and counts_lag > 0)
 
 
 def test_it_goes_on_after_so_long_without_a_gain_that_floats_underflow():
